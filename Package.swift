@@ -1,0 +1,69 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+func library(_ name: String, in path: String, uses dependencies: [String] = []) -> Target {
+    .target(name: name, dependencies: dependencies.map { .target(name: $0) }, path: path)
+}
+
+func tests(_ name: String, in path: String, uses dependencies: [String]) -> Target {
+    .testTarget(name: name, dependencies: dependencies.map { .target(name: $0) }, path: path)
+}
+
+let package = Package(
+    name: "Virga",
+    platforms: [.macOS(.v15), .iOS(.v18), .tvOS(.v18), .watchOS(.v11), .visionOS(.v2)],
+    targets: [
+        library("VirgaModel", in: "Shared/Model"),
+        library("VirgaJSON", in: "Shared/JSON"),
+        library("VirgaWebProtocol", in: "Shared/WebProtocol", uses: ["VirgaModel", "VirgaJSON"]),
+    ]
+)
+
+#if os(Linux)
+    func cLibrary(_ name: String, pkgConfig: String, debian: String) -> Target {
+        .systemLibrary(name: name, path: "Shared/CLibraries/\(name)", pkgConfig: pkgConfig, providers: [.apt([debian])])
+    }
+
+    /// Adds an executable: a library with the logic, and a `main` of a few lines.
+    @MainActor func addExecutable(_ name: String, from folder: String, uses: [String], builds siblings: [String] = []) {
+        let logic = "Virga\(folder)"
+        package.targets += [
+            library(logic, in: "Services/\(folder)/Sources", uses: uses),
+            .executableTarget(
+                name: name, dependencies: ([logic] + siblings).map { .target(name: $0) },
+                path: "Services/\(folder)/Main"),
+        ]
+        package.products.append(.executable(name: name, targets: [name]))
+    }
+
+    package.targets += [
+        cLibrary("CCurl", pkgConfig: "libcurl", debian: "libcurl4-openssl-dev"),
+        cLibrary("CMicroHTTPD", pkgConfig: "libmicrohttpd", debian: "libmicrohttpd-dev"),
+        cLibrary("COpenSSL", pkgConfig: "libcrypto", debian: "libssl-dev"),
+        cLibrary("CProtobuf", pkgConfig: "libprotobuf-c", debian: "libprotobuf-c-dev"),
+        cLibrary("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+        .systemLibrary(name: "CLinux", path: "Shared/CLibraries/CLinux"),
+
+        library("CMessages", in: "Shared/Wire/C", uses: ["CProtobuf"]),
+        library("VirgaWire", in: "Shared/Wire/Swift", uses: ["CMessages", "VirgaModel"]),
+        library("VirgaSystem", in: "Shared/System", uses: ["CLinux", "VirgaModel", "VirgaJSON"]),
+        library("VirgaCrypto", in: "Shared/Crypto", uses: ["COpenSSL", "VirgaSystem", "VirgaWire"]),
+        library("VirgaHTTP", in: "Shared/HTTP", uses: ["CMicroHTTPD", "CCurl", "VirgaSystem"]),
+        library("VirgaRPC", in: "Shared/RPC", uses: ["VirgaHTTP", "VirgaWire", "VirgaCrypto"]),
+        library("VirgaSQL", in: "Shared/SQL", uses: ["CSQLite", "VirgaSystem"]),
+        library("VirgaRecordStore", in: "Shared/RecordStore", uses: ["VirgaSQL", "VirgaWire", "VirgaCrypto"]),
+    ]
+
+    addExecutable("virga-gateway", from: "Gateway", uses: ["VirgaRPC", "VirgaWebProtocol"])
+    addExecutable("virga-records", from: "Records", uses: ["VirgaRPC", "VirgaRecordStore"])
+    addExecutable("virga-queries", from: "Queries", uses: ["VirgaRPC", "VirgaRecordStore"])
+    addExecutable("virga-assets", from: "Assets", uses: ["VirgaRPC", "VirgaSQL"])
+    addExecutable("virga-subscriptions", from: "Subscriptions", uses: ["VirgaRPC", "VirgaSQL", "VirgaWebProtocol"])
+    addExecutable(
+        "virga", from: "CommandLine", uses: ["VirgaHTTP", "VirgaCrypto"],
+        builds: ["virga-gateway", "virga-records", "virga-queries", "virga-assets", "virga-subscriptions"])
+
+    package.targets += [
+        tests("IntegrationTests", in: "Tests/Integration", uses: ["virga", "VirgaJSON"])
+    ]
+#endif

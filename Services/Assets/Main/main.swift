@@ -1,0 +1,3 @@
+import VirgaAssets
+
+AssetsProgram.run()

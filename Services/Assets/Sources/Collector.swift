@@ -1,0 +1,74 @@
+import VirgaModel
+import VirgaRPC
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// Deletes blobs that no record uses, and never one that a record uses or could come to use.
+///
+/// A record gains a blob only through a receipt, and every receipt ends before the blob's lease. So a blob whose
+/// lease had run out before the records service called it unreferenced, and has not been renewed since, is garbage.
+@EventLoop
+struct Collector {
+    enum Selection {
+        case thoseDue, everything
+    }
+
+    private struct Candidate: Sendable {
+        let blob: Blob
+        let size: Int64
+        let lease: Int64
+    }
+
+    let store: BlobStore
+    let records: RPCClient
+
+    func collect(examining selection: Selection) async throws -> CollectReply {
+        var total = CollectReply(blobs: 0, bytesFreed: 0)
+        let now = Clock.now
+        let nextCheck = now + store.receiptLifetime
+        while true {
+            // Examining a blob moves its `check_at` to `nextCheck`, out of this range.
+            let candidates = try await store.readers.read { connection in
+                try connection.all(
+                    "SELECT container, digest, size, leased_until FROM blobs WHERE check_at < ?1 AND leased_until < ?2 LIMIT 500",
+                    selection == .everything ? nextCheck : now, now
+                ) {
+                    Candidate(
+                        blob: Blob(container: $0.string(0), digest: $0.bytes(1)), size: $0.integer(2),
+                        lease: $0.integer(3))
+                }
+            }
+            guard !candidates.isEmpty else { return total }
+            for (container, group) in Dictionary(grouping: candidates, by: \.blob.container) {
+                let question = BlobSet(container: container, digests: group.map(\.blob.digest))
+                let unreferenced = Set(try await records.call(RecordService.findUnreferenced, question).digests)
+                let freed = try await settle(group, unreferenced: unreferenced, nextCheck: nextCheck)
+                total.blobs += Int64(freed.count)
+                total.bytesFreed += freed.reduce(0, +)
+            }
+        }
+    }
+
+    /// Returns the sizes of the blobs that it deleted.
+    private func settle(_ candidates: [Candidate], unreferenced: Set<Bytes>, nextCheck: Int64) async throws -> [Int64] {
+        try await store.writer.write { [store] connection in
+            try candidates.compactMap { candidate in
+                let blob = candidate.blob
+                guard unreferenced.contains(blob.digest) else {
+                    try connection.run(
+                        "UPDATE blobs SET check_at = ?3 WHERE container = ?1 AND digest = ?2", blob.container,
+                        blob.digest, nextCheck)
+                    return nil
+                }
+                let isUnchanged =
+                    try connection.run(
+                        "DELETE FROM blobs WHERE container = ?1 AND digest = ?2 AND leased_until = ?3", blob.container,
+                        blob.digest, candidate.lease) > 0
+                guard isUnchanged else { return nil }
+                try FileSystem.remove(store.path(of: blob))
+                return candidate.size
+            }
+        }
+    }
+}

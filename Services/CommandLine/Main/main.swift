@@ -1,0 +1,3 @@
+import VirgaCommandLine
+
+CommandLineTool.run()

@@ -1,0 +1,82 @@
+import VirgaCrypto
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+
+extension Flag {
+    static let serverURL = Flag("url", "URL", help: "A remote server, in place of the one running on --data")
+    static let adminToken = Flag(
+        "admin-token", "TOKEN", help: "The remote server's admin token: the text of its admin.key")
+    static let container = Flag("container", "ID", help: "The container, such as iCloud.org.example.App")
+    static let environment = Flag("environment", "NAME", help: "development or production", default: "development")
+
+    static let server = [data, serverURL, adminToken]
+    static let tenant = [container, environment] + server
+}
+
+/// Calls the gateway's admin API.
+@EventLoop
+struct AdminClient {
+    let url: String
+    private let token: String
+
+    init(url: String, token: String) {
+        self.url = url
+        self.token = token
+    }
+
+    /// A URL alone does not make the server remote, since apps also set `VIRGA_URL`.
+    init(_ settings: Settings) throws {
+        let folder = settings.dataFolder
+        if let token = settings[.adminToken], settings[.serverURL] != nil {
+            self.init(url: try settings.url(.serverURL), token: token.filter { !$0.isWhitespace })
+            return
+        }
+        guard let url = (try? JSON(parsing: FileSystem.read(folder.runningServer)))?["url"]?.string else {
+            throw CommandFailure(
+                "no server is running on \(folder.path). Start one with 'virga serve', or give --data DIR, or --url with --admin-token"
+            )
+        }
+        if settings[.serverURL] != nil, CurrentProcess.variable(Flag.serverURL.variable) == nil,
+            try settings.url(.serverURL) != url
+        {
+            throw UsageError("--url needs --admin-token")
+        }
+        self.init(url: url, token: try KeyFile(.admin, in: settings.secretsFolder).current.text)
+    }
+
+    @discardableResult
+    func call(_ method: String, _ path: String, _ body: JSON? = nil) async throws -> JSON {
+        try JSON(parsing: try await send(method, path, body: body?.bytes))
+    }
+
+    func send(_ method: String, _ path: String, body: Bytes? = nil) async throws -> Bytes {
+        let request = OutgoingRequest(
+            method, url + "/virga/1/admin" + path, headers: [("Authorization", "Bearer " + token)],
+            body: body.map(OutgoingRequest.Body.bytes) ?? .none, timeoutMilliseconds: 310_000)
+        let reply: HTTPReply
+        do { reply = try await HTTPClient.shared.send(request) } catch {
+            throw CommandFailure("cannot reach \(url): \(error)")
+        }
+        guard reply.status == 200 else {
+            throw CommandFailure(
+                (try? JSON(parsing: reply.body))?["reason"]?.string ?? "\(url) answered with status \(reply.status)")
+        }
+        return reply.body
+    }
+}
+
+extension Settings {
+    var containerPath: String { get throws { "/containers/" + (try string(.container).percentEncoded) } }
+
+    var tenantPath: String {
+        get throws {
+            try containerPath + "/"
+                + parse(.environment, expecting: "development or production", Environment.init).rawValue
+        }
+    }
+
+    /// The file that the first operand names; `-` is standard input.
+    func operandFile() throws -> Bytes { try FileSystem.read(operands[0] == "-" ? "/dev/stdin" : operands[0]) }
+}

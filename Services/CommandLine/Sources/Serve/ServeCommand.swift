@@ -1,0 +1,67 @@
+import VirgaCrypto
+import VirgaJSON
+import VirgaSystem
+
+extension Command {
+    private static let port = Flag(
+        "port", "N", help: "The port to listen on; 0 picks a free one", default: "\(ServiceName.gateway.defaultPort)")
+    private static let host = Flag("host", "ADDRESS", help: "The address to listen on", default: "127.0.0.1")
+    private static let exampleContainer = "iCloud.org.example.Hello"
+
+    static let serve = Command(
+        name: "serve", summary: "Run the five services on one folder, and restart any that dies.",
+        flags: [.data, port, host, .secrets] + Flag.tuning + [.supervisor]
+    ) { settings in
+        try CurrentProcess.follow(supervisorIn: settings)
+        let address = SocketAddress(host: try settings.string(host), port: try settings.integer(port, in: 0...65535))
+        try FileSystem.createFolder(settings.dataFolder.path)
+        let folder = DataFolder(try FileSystem.absolutePath(settings.dataFolder.path))
+        let lock = try File(creating: folder.lock)
+        guard lock.tryLock() else { throw CommandFailure("another virga serve is already running on \(folder.path)") }
+        defer { withExtendedLifetime(lock) { try? FileSystem.remove(folder.runningServer) } }
+        try FileSystem.remove(folder.runningServer)
+        try createMissingKeys(in: settings.secretsFolder, for: folder)
+
+        let supervisor = try Supervisor(folder: folder, gatewayAddress: address, settings: settings)
+        try await supervisor.run {
+            let admin = AdminClient(
+                url: supervisor.url, token: try KeyFile(.admin, in: settings.secretsFolder).current.text)
+            Console.print(try await welcome(admin, folder: folder))
+        }
+    }
+
+    /// New keys over old data would sign every user out and leave encrypted fields unreadable.
+    private static func createMissingKeys(in secrets: String, for folder: DataFolder) throws {
+        for purpose in KeyPurpose.allCases where !FileSystem.exists(purpose.path(in: secrets)) {
+            guard !folder.holdsData else {
+                throw CommandFailure(
+                    "\(purpose.path(in: secrets)) is missing, and \(folder.path) already holds data. Restore the key from a backup"
+                )
+            }
+            try KeyFile.create(purpose, in: secrets)
+        }
+    }
+
+    /// This often ends up in a log, so it shows an API token, which is no secret, and never a web auth token.
+    @EventLoop private static func welcome(_ admin: AdminClient, folder: DataFolder) async throws -> String {
+        let credentials = try await admin.call("POST", "/containers/\(exampleContainer)/development/credentials")
+        let token = credentials["apiToken"]?.string ?? ""
+        let virga = try CurrentProcess.executableFolder() + "/virga"
+        return """
+            Virga is serving \(admin.url) from \(folder.path)
+
+            Try it:
+              curl '\(admin.url)/database/1/\(exampleContainer)/development/public/zones/list?ckAPIToken=\(token)'
+
+            Get credentials for your own container and user:
+              \(shellWord(virga)) credentials --data \(shellWord(folder.path)) --container iCloud.org.example.App --user ann
+            """
+    }
+
+    private static func shellWord(_ text: String) -> String {
+        let isPlain = text.allSatisfy { $0.isLetter || $0.isNumber || "/._-".contains($0) }
+        return isPlain
+            ? text
+            : "'" + text.split(separator: "'", omittingEmptySubsequences: false).joined(separator: #"'\''"#) + "'"
+    }
+}

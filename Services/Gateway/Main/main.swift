@@ -1,0 +1,3 @@
+import VirgaGateway
+
+GatewayProgram.run()

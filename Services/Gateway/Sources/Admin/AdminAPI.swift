@@ -1,0 +1,57 @@
+import VirgaCrypto
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+/// The routes under `/virga/1/admin`, which the command line uses. They take the admin token as a bearer token.
+@EventLoop
+struct AdminAPI {
+    /// Importing a unique field builds its index before replying.
+    private static let timeout = 300_000
+
+    let gateway: Gateway
+    let keys: KeyFile
+
+    func authorize(_ request: HTTPRequest) throws {
+        guard keys.accepts(authorization: request.header("Authorization")) else {
+            throw VirgaError(
+                .authenticationFailed, "Authentication failed: this route needs the admin token as a bearer token")
+        }
+    }
+
+    func addRaw(_ method: String, _ path: String, _ handler: @escaping RequestHandler) {
+        gateway.router.add(method, "/virga/1/admin" + path) { request in
+            try authorize(request)
+            // The change may be to a token or a container that the gate remembers.
+            defer { if method == "PUT" || method == "DELETE" { gateway.gate.forgetEverything() } }
+            return try await handler(request)
+        }
+    }
+
+    func add(
+        _ method: String, _ path: String,
+        _ handler: @escaping @EventLoop @Sendable (HTTPRequest, JSON) async throws -> JSON
+    ) {
+        addRaw(method, path) { request in
+            try await request.withJSONBody { HTTPResponse(try await handler(request, $0)) }
+        }
+    }
+
+    func records<Request, Reply>(_ method: RPCMethod<Request, Reply>, _ message: Request, for request: HTTPRequest)
+        async throws -> Reply
+    {
+        try await gateway.services.records.call(
+            method, message, requestID: request.id, timeoutMilliseconds: Self.timeout)
+    }
+}
+
+extension HTTPRequest {
+    /// The tenant in an admin route that starts `/containers/{container}/{environment}`.
+    var tenant: Tenant { get throws { try Tenant(container: parameters[0], environment: parameters[1]) } }
+
+    /// The container in an admin route that starts `/containers/{container}`.
+    var container: String { get throws { try Tenant(container: parameters[0], environment: "development").container } }
+}

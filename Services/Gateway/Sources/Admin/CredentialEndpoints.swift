@@ -1,0 +1,124 @@
+import VirgaCrypto
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension AdminAPI {
+    private static let tenant = "/containers/{container}/{environment}"
+
+    func addCredentialEndpoints() {
+        add("GET", "/containers") { request, _ in
+            JSON([
+                "containers": try await records(CatalogService.listContainers, Empty(), for: request).containers.map(
+                    \.json)
+            ])
+        }
+        add("PUT", "/containers/{container}") { request, body in
+            let container = Container(id: try request.container, isStrict: try body.required("strict", Read.bool))
+            return try await records(CatalogService.setContainer, container, for: request).json
+        }
+        add("POST", Self.tenant + "/credentials") { request, body in
+            let tenant = try request.tenant
+            let message = IssueCredentialsRequest(
+                tenant: tenant, userName: try body.optional("user", Read.name),
+                email: try body.optional("email", Read.name),
+                apiToken: try body.optional("apiToken", Read.text))
+            let issued = try await records(CatalogService.issueCredentials, message, for: request)
+            return JSON([
+                "container": tenant.container, "environment": tenant.environment.rawValue, "apiToken": issued.apiToken,
+                "webAuthToken": issued.webAuthToken, "userRecordName": issued.user,
+            ])
+        }
+        addTokenEndpoints()
+        addKeyEndpoints()
+        addUserEndpoints()
+    }
+
+    private func addTokenEndpoints() {
+        add("GET", Self.tenant + "/tokens") { request, _ in
+            JSON([
+                "tokens": try await records(CatalogService.listTokens, request.tenant, for: request).tokens.map(\.json)
+            ])
+        }
+        add("POST", Self.tenant + "/tokens") { request, body in
+            let message = AddTokenRequest(
+                tenant: try request.tenant, label: try body.optional("label", Read.name) ?? "",
+                allowedOrigins: try body.optional("allowedOrigins") { try $0.list(limit: 100, Self.origin) } ?? [])
+            return try await records(CatalogService.addToken, message, for: request).json
+        }
+        addRevocation("/tokens/{token}", CatalogService.revokeToken)
+    }
+
+    private func addKeyEndpoints() {
+        add("GET", Self.tenant + "/keys") { request, _ in
+            JSON(["keys": try await records(CatalogService.listKeys, request.tenant, for: request).keys.map(\.json)])
+        }
+        add("POST", Self.tenant + "/keys") { request, body in
+            let key = try body.required("publicKey") { pem in
+                do { return try PublicKey(pem: Read.string(pem)) } catch let error as CryptoError {
+                    throw ShapeError(error.description)
+                }
+            }
+            let message = AddKeyRequest(
+                tenant: try request.tenant, label: try body.optional("label", Read.name) ?? "", publicKey: key.der)
+            return try await records(CatalogService.addKey, message, for: request).json
+        }
+        addRevocation("/keys/{keyID}", CatalogService.revokeKey)
+    }
+
+    private func addUserEndpoints() {
+        add("GET", Self.tenant + "/users") { request, _ in
+            JSON(["users": try await records(CatalogService.listUsers, request.tenant, for: request).users.map(\.json)])
+        }
+        for method in ["PUT", "DELETE"] {
+            add(method, Self.tenant + "/users/{user}/roles/{role}") { request, _ in
+                let message = SetRoleRequest(
+                    tenant: try request.tenant, user: Text(request.parameters[2]),
+                    role: try Read.identifier(.string(request.parameters[3])),
+                    isHeld: method == "PUT")
+                return try await records(CatalogService.setRole, message, for: request).json
+            }
+        }
+    }
+
+    private func addRevocation(_ path: String, _ method: RPCMethod<RevokeRequest, Empty>) {
+        add("DELETE", Self.tenant + path) { request, _ in
+            _ = try await records(
+                method, RevokeRequest(tenant: request.tenant, id: Text(request.parameters[2])), for: request)
+            return .object([])
+        }
+    }
+
+    /// As a browser sends it: a scheme and a host, with no path.
+    private nonisolated static func origin(_ json: JSON) throws -> Text {
+        let parts = try Read.name(json).lowercased.string.split(separator: "/")
+        guard parts.count == 2, parts[0].hasSuffix(":") else {
+            throw json.mismatch("an origin such as https://app.example.org")
+        }
+        let defaultPort = parts[0] == "https:" ? ":443" : ":80"
+        return Text("\(parts[0])//\(parts[1].hasSuffix(defaultPort) ? parts[1].dropLast(defaultPort.count) : parts[1])")
+    }
+}
+
+extension Container {
+    fileprivate var json: JSON { JSON(["container": id, "strict": isStrict]) }
+}
+
+extension APIToken {
+    fileprivate var json: JSON {
+        JSON(["apiToken": token, "label": label, "allowedOrigins": allowedOrigins, "createdAt": createdAt])
+    }
+}
+
+extension ServerKey {
+    fileprivate var json: JSON { JSON(["keyID": id, "label": label, "userRecordName": user, "createdAt": createdAt]) }
+}
+
+extension User {
+    fileprivate var json: JSON {
+        JSON(["userRecordName": identity.user, "user": userName, "email": identity.email, "roles": roles])
+    }
+}

@@ -1,0 +1,54 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension AdminAPI {
+    func addSchemaEndpoints() {
+        addRaw("GET", "/containers/{container}/{environment}/schema") { request in
+            HTTPResponse(text: try await records(CatalogService.exportSchema, request.tenant, for: request).ckdb)
+        }
+        addRaw("PUT", "/containers/{container}/{environment}/schema") { request in
+            guard try request.tenant.environment == .development else {
+                throw VirgaError(
+                    .badRequest, "Production's schema changes only by a deployment; import into development")
+            }
+            let schema: Schema
+            do { schema = try Schema(ckdb: request.body) } catch { throw VirgaError(.badRequest, "\(error)") }
+            let message = ImportSchemaRequest(container: try request.container, schema: schema)
+            return HTTPResponse(
+                JSON(["changes": try await records(CatalogService.importSchema, message, for: request).changes]))
+        }
+        add("POST", "/containers/{container}/deploy") { request, body in
+            let message = DeploySchemaRequest(
+                container: try request.container, isDryRun: try body.optional("dryRun", Read.bool) ?? false,
+                expectedFingerprint: try body.optional("fingerprint", Read.text))
+            let difference = try await records(CatalogService.deploySchema, message, for: request)
+            return JSON([
+                "changes": difference.changes, "fingerprint": difference.fingerprint, "deployed": !message.isDryRun,
+            ])
+        }
+        add("POST", "/containers/{container}/reset") { request, _ in
+            // Subscriptions go first: if that service is down, nothing has changed yet.
+            let tenant = Tenant(container: try request.container, environment: .development)
+            _ = try await gateway.services.subscriptions.call(SubscriptionService.reset, tenant, requestID: request.id)
+            _ = try await records(CatalogService.resetDevelopment, Container(id: tenant.container), for: request)
+            return .object([])
+        }
+        add("GET", "/containers/{container}/{environment}/indexes") { request, _ in
+            let indexes = try await records(CatalogService.listIndexes, request.tenant, for: request).indexes
+            return JSON([
+                "indexes": indexes.map {
+                    JSON(["recordType": $0.type, "index": $0.definition.description, "ready": $0.isReady])
+                }
+            ])
+        }
+        add("POST", "/assets/collect") { request, _ in
+            let reply = try await gateway.services.assets.call(
+                AssetService.collect, CollectRequest(), requestID: request.id, timeoutMilliseconds: 300_000)
+            return JSON(["blobs": reply.blobs, "bytes": reply.bytesFreed])
+        }
+    }
+}

@@ -1,0 +1,104 @@
+import VirgaCrypto
+import VirgaHTTP
+import VirgaModel
+import VirgaSystem
+import VirgaWire
+
+/// Decides who a request is from.
+@EventLoop
+final class Gate {
+    /// How long an answer about credentials is reused, and so how long a revocation takes to reach another gateway.
+    private static let freshness: Int64 = 2000
+    private static let capacity = 20_000
+
+    private struct Key: Hashable {
+        let tenant: Tenant
+        let apiToken: Text?
+        let webAuthToken: Text?
+        let keyID: Text?
+    }
+
+    private struct Known: Sendable {
+        let principal: Principal
+        let publicKey: PublicKey?
+    }
+
+    @EventLoop private final class Entry {
+        let expiresAt = Clock.uptimeMilliseconds + Gate.freshness
+        /// Requests that arrive while it runs wait for the same answer.
+        let inquiry: Task<Known, any Error>
+        var known: Known?
+
+        init(_ inquiry: Task<Known, any Error>) { self.inquiry = inquiry }
+    }
+
+    private let services: Services
+    private var entries: [Key: Entry] = [:]
+
+    init(services: Services) { self.services = services }
+
+    func forgetEverything() { entries = [:] }
+
+    func admit(_ request: HTTPRequest, to tenant: Tenant) async throws -> Principal {
+        let query = { (name: String) in request.target.query(name).map { Text($0) } }
+        if let signed = try SignedRequest(request) {
+            let known = try await recognize(Key(tenant: tenant, apiToken: nil, webAuthToken: nil, keyID: signed.keyID))
+            guard let key = known.publicKey else { throw VirgaError.serverFault }
+            try signed.verify(with: key, now: Clock.now)
+            return known.principal
+        }
+        guard let apiToken = query("ckAPIToken") else {
+            throw VirgaError(
+                .authenticationFailed, "Authentication failed: the request has no ckAPIToken and no signature")
+        }
+        let webAuthToken = query("ckWebAuthToken") ?? query("ckSession")
+        let principal = try await recognize(
+            Key(tenant: tenant, apiToken: apiToken, webAuthToken: webAuthToken, keyID: nil)
+        ).principal
+        // Only browsers send an Origin, and only they can be held to it.
+        if !principal.allowedOrigins.isEmpty, let origin = request.header("Origin"),
+            !principal.allowedOrigins.contains(Text(origin).lowercased)
+        {
+            throw VirgaError(
+                .authenticationFailed, "Authentication failed: the API token may not be used from \(origin.quoted)")
+        }
+        if webAuthToken != nil, principal.identity == nil { throw VirgaError.signInRequired }
+        if let renewed = principal.renewedToken {
+            request.responseHeaders.append(("X-Apple-CloudKit-Web-Auth-Token", renewed))
+        }
+        return principal
+    }
+
+    private func recognize(_ key: Key) async throws -> Known {
+        var entry = entries[key]
+        if entry.map({ $0.expiresAt < Clock.uptimeMilliseconds }) ?? true {
+            if entries.count >= Self.capacity { forgetEverything() }
+            entry = Entry(Task { try await inquire(key) })
+            entries[key] = entry
+        }
+        guard let entry else { throw VirgaError.serverFault }
+        if let known = entry.known { return known }
+        do {
+            let known = try await entry.inquiry.value
+            entry.known = known
+            return known
+        } catch {
+            if entries[key] === entry { entries[key] = nil }
+            throw error
+        }
+    }
+
+    private func inquire(_ key: Key) async throws -> Known {
+        let credentials = Credentials(
+            tenant: key.tenant, apiToken: key.apiToken, webAuthToken: key.webAuthToken, keyID: key.keyID)
+        let principal: Principal
+        do {
+            principal = try await services.records.call(
+                AuthenticationService.authenticate, credentials, timeoutMilliseconds: 2000)
+        } catch let error as VirgaError where error.code == .tryAgainLater {
+            principal = try await services.queries.call(
+                AuthenticationService.authenticate, credentials, timeoutMilliseconds: 5000)
+        }
+        return Known(principal: principal, publicKey: try principal.publicKey.map(PublicKey.init(der:)))
+    }
+}

@@ -1,0 +1,81 @@
+import VirgaHTTP
+import VirgaModel
+import VirgaRPC
+import VirgaSystem
+import VirgaWire
+
+/// The long poll that hands a listener one notification.
+///
+/// Listeners wait here rather than in the subscriptions service, which one `Watch` call follows for all of them.
+/// A notification leaves its queue only when a listener is connected to receive it.
+@EventLoop
+final class Courier {
+    @EventLoop private final class Waiting {
+        let bell = Bell()
+        var listeners = 0
+    }
+
+    private let services: Services
+    private let waitMilliseconds: Int64
+    private var waiting: [Bytes: Waiting] = [:]
+    private var position: Int64?
+    private var isStopping = false
+
+    init(services: Services, settings: Settings) throws {
+        self.services = services
+        waitMilliseconds = try settings.duration(.courierWait)
+    }
+
+    func start(on host: ServiceHost) {
+        host.router.add("GET", "/virga/1/courier", handler: poll)
+        host.keepDoing("watching for notifications", watch)
+        host.willStop = { [self] in
+            isStopping = true
+            wakeEveryone()
+        }
+    }
+
+    private func poll(_ request: HTTPRequest) async throws -> HTTPResponse {
+        guard let token = request.target.query("tok").flatMap(Base64.decode) else {
+            throw VirgaError(.badRequest, "The courier URL has no valid tok parameter")
+        }
+        let entry = waiting[token] ?? Waiting()
+        waiting[token] = entry
+        entry.listeners += 1
+        defer {
+            entry.listeners -= 1
+            if entry.listeners == 0 { waiting[token] = nil }
+        }
+        request.responseHeaders.append(("Cache-Control", "no-store"))
+        // A HEAD request has no body to carry a notification in.
+        var isGone = request.method == "HEAD"
+        request.whenAbandoned {
+            isGone = true
+            entry.bell.ring()
+        }
+        let deadline = Clock.uptimeMilliseconds + waitMilliseconds
+        while !isGone, !isStopping, Clock.uptimeMilliseconds < deadline {
+            let rings = entry.bell.rings
+            if let payload = try await services.take.call(Device(token: token), bytes: 4096).payload {
+                return HTTPResponse(json: payload)
+            }
+            await entry.bell.wait(after: rings, milliseconds: Int(deadline - Clock.uptimeMilliseconds))
+        }
+        return HTTPResponse()
+    }
+
+    private func watch() async throws -> Int {
+        let request = WatchRequest(position: position, waitMilliseconds: 20_000)
+        let reply = try await services.subscriptions.call(
+            SubscriptionService.watch, request, timeoutMilliseconds: 30_000)
+        // Without a position to go on from, anything may have been missed.
+        if position.map({ reply.position < $0 }) ?? true { wakeEveryone() }
+        position = reply.position
+        for token in reply.tokens { waiting[token]?.bell.ring() }
+        return 0
+    }
+
+    private func wakeEveryone() {
+        for entry in waiting.values { entry.bell.ring() }
+    }
+}

@@ -1,0 +1,99 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaRPC
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addAssetEndpoints() {
+        database("POST", "assets/upload", issueUploadURLs)
+        database("POST", "assets/rereference", rereference)
+        for method in ["POST", "PUT"] {
+            router.add(method, "/virga/1/uploads/{ticket}", body: .streamed, handler: upload)
+        }
+        router.add("GET", "/virga/1/downloads/{ticket}/{name}", handler: download)
+    }
+
+    /// Rights are checked when the record is saved. Until then an upload is only a blob waiting to be collected.
+    private func issueUploadURLs(_ call: Call) async throws -> HTTPResponse {
+        _ = try call.caller.signedInUser()
+        let url = links.upload(for: call)
+        let tokens = try call.batch("tokens") { token in
+            JSON([
+                "recordName": try token.optional("recordName", Read.name) ?? Text(Random.uuid()),
+                "fieldName": try token.required("fieldName", Read.identifier), "url": url,
+            ])
+        }
+        return HTTPResponse(JSON(["tokens": tokens]))
+    }
+
+    private func upload(_ request: HTTPRequest) async throws -> HTTPResponse {
+        let ticket = try links.uploadTicket(request.parameters[0])
+        let tooLarge = HTTPResponse(status: 413)
+        // The slack is for a multipart body's framing. The assets service counts the file itself.
+        guard request.contentLength ?? 0 <= ticket.maximumBytes + 64 << 10 else { return tooLarge }
+        let path =
+            "/blobs/\(ticket.tenant.container)/\(ticket.tenant.environment.rawValue)?limit=\(ticket.maximumBytes)"
+        let reply = try await services.assets.send(
+            OutgoingRequest(
+                "POST", path,
+                headers: [
+                    ("Content-Type", request.header("Content-Type") ?? "application/octet-stream"),
+                    ("X-Request-ID", request.id),
+                ],
+                body: .stream(request.bodyStream, length: request.contentLength),
+                timeoutMilliseconds: RPCClient.defaultTimeout))
+        guard reply.status != 413 else { return tooLarge }
+        let asset: Asset = try services.assets.message(in: reply)
+        return HTTPResponse(JSON(["singleFile": asset.json()]))
+    }
+
+    /// Always an attachment of no particular type, so that an uploaded page can never run in this origin.
+    private func download(_ request: HTTPRequest) async throws -> HTTPResponse {
+        let ticket = try links.downloadTicket(request.parameters[0])
+        let etag = "\"\(Hex.encode(ticket.digest))\""
+        let range = request.header("If-Range") ?? etag == etag ? request.header("Range") : nil
+        let reply = try await services.assets.send(
+            OutgoingRequest(
+                "GET", "/blobs/\(ticket.container)/\(Hex.encode(ticket.digest))",
+                headers: [("X-Request-ID", request.id)] + (range.map { [("Range", $0)] } ?? []),
+                timeoutMilliseconds: RPCClient.defaultTimeout, streamsReply: true))
+        guard let stream = reply.stream, [200, 206, 416].contains(reply.status) else {
+            var body = Bytes()
+            while let piece = try? await reply.stream?.next() { body += piece }
+            throw services.assets.error(status: reply.status, body: body)
+        }
+        let name = request.parameters[1].percentEncoded
+        let headers = [
+            ("Content-Type", "application/octet-stream"), ("X-Content-Type-Options", "nosniff"),
+            ("Accept-Ranges", "bytes"), ("ETag", etag),
+            ("Content-Disposition", "attachment; filename=\"\(name)\"; filename*=UTF-8''\(name)"),
+        ]
+        return HTTPResponse(
+            status: reply.status,
+            headers: headers + (reply.header("content-range").map { [("Content-Range", $0)] } ?? []),
+            body: .stream(stream, length: reply.header("content-length").flatMap { Int64($0) }))
+    }
+
+    /// The lookup proves that the caller may read each asset.
+    private func rereference(_ call: Call) async throws -> HTTPResponse {
+        _ = try call.caller.signedInUser()
+        let wanted = try call.batch("assets") {
+            (record: try $0.required("recordName", Read.name), field: try $0.required("fieldName", Read.identifier))
+        }
+        let lookup = LookupRequest(caller: call.caller, zone: try call.zone(), names: wanted.map(\.record))
+        let found = try await services.lookup.call(lookup, bytes: wanted.count * 4096)
+        let assets = try zip(wanted, found.results).enumerated().map { index, pair in
+            guard case .asset(let asset) = try pair.1.record.map(Record.init(wire:))?[field: pair.0.field] else {
+                throw ShapeError(pair.1.error?.reason.string ?? "the field '\(pair.0.field)' holds no asset").inside(
+                    "assets[\(index)]")
+            }
+            return asset
+        }
+        let renewed = try await call.send(
+            AssetService.rereference, AssetList(tenant: call.caller.tenant, assets: assets), to: services.assets)
+        return HTTPResponse(JSON(["assets": renewed.assets.map { $0.json() }]))
+    }
+}

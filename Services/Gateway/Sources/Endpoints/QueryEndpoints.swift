@@ -1,0 +1,103 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addQueryEndpoints() {
+        database("POST", "records/query", query)
+        database("POST", "records/explain", prefix: "/virga/1/database", explain)
+        database("POST", "records/aggregate", prefix: "/virga/1/database", aggregate)
+    }
+
+    private func query(_ call: Call) async throws -> HTTPResponse {
+        let request = try call.queryRequest()
+        var writer = try call.recordWriter()
+        var reply = try await services.query.call(request, bytes: call.request.body.count + 32 << 10)
+        if reply.needsLongRun { reply = try await call.send(QueryService.runLong, request, to: services.queries) }
+
+        var json = JSONWriter(capacity: 1000 * (1 + (reply.runs.first?.records.count ?? 0)))
+        json.beginObject()
+        json.key("records")
+        json.beginArray()
+        for run in reply.runs {
+            writer.zone = run.zone
+            for bytes in run.records { writer.write(try Record(wire: bytes), namingZone: true, to: &json) }
+        }
+        json.endArray()
+        if let marker = reply.continuationMarker {
+            json.key("continuationMarker")
+            json.string(marker)
+        }
+        json.endObject()
+        return HTTPResponse(json: json.bytes)
+    }
+
+    private func explain(_ call: Call) async throws -> HTTPResponse {
+        var request = try call.queryRequest()
+        request.explains = true
+        let reply = try await call.send(QueryService.runLong, request, to: services.queries)
+        let plan = reply.explanation
+        return HTTPResponse(
+            JSON([
+                "indexes": plan?.indexes, "rowsExamined": plan?.rowsExamined, "orderedByIndex": plan?.isOrderedByIndex,
+                "suggestedIndexes": plan?.suggestedIndexes, "recordCount": reply.runs.map(\.records.count).reduce(0, +),
+            ]))
+    }
+
+    private func aggregate(_ call: Call) async throws -> HTTPResponse {
+        let query = try call.queryRequest()
+        let aggregates = try call.body.optional("aggregates") { try $0.list(limit: 32, Read.aggregate) } ?? []
+        let request = SummaryRequest(
+            caller: call.caller, zone: query.zone, query: query.query,
+            aggregates: aggregates.isEmpty ? [Aggregate(function: .count, field: nil)] : aggregates,
+            groupBy: try call.body.optional("groupBy") { try $0.list(limit: Limits.sortKeysPerQuery, Read.fieldName) }
+                ?? [])
+        var writer = try call.recordWriter()
+        let reply = try await call.send(QueryService.summarize, request, to: services.queries)
+        if query.zone != nil { writer.zone = reply.zone }
+        func json(_ cell: Cell) -> JSON {
+            cell.value.map { value in .written { writer.write(value, to: &$0) } } ?? .null
+        }
+        let groups = reply.groups.map { group in
+            JSON([
+                "fields": JSON.object(zip(request.groupBy, group.keys).map { JSON.Member($0, json($1)) }),
+                "values": group.values.map(json),
+            ])
+        }
+        return HTTPResponse(JSON(["groups": groups]))
+    }
+}
+
+extension Call {
+    fileprivate func queryRequest() throws -> QueryRequest {
+        let isZoneWide = try body.optional("zoneWide", Read.bool) == true && body["zoneID"] == nil
+        let marker = try body.optional("continuationMarker", Read.text)
+        return QueryRequest(
+            caller: caller, zone: isZoneWide ? nil : try zone(),
+            query: try body.required("query", Read.query).naming(caller),
+            limit: try body.optional("resultsLimit", Read.resultsLimit),
+            continuationMarker: marker?.isEmpty == true ? nil : marker)
+    }
+}
+
+extension Query {
+    /// The query with the caller's name where a filter on the creator or modifier has the placeholder for "me".
+    func naming(_ caller: Caller) -> Query {
+        func resolve(_ condition: inout Condition) {
+            for index in condition.groups.indices { resolve(&condition.groups[index]) }
+            for (index, filter) in condition.filters.enumerated()
+            where filter.field == "___createdBy" || filter.field == "___modifiedBy" {
+                condition.filters[index].value = filter.value?.mapScalars { value in
+                    guard case .reference(let user) = value, Read.isPlaceholder(user.name) else { return value }
+                    return .reference(Reference(name: caller.user ?? user.name))
+                }
+            }
+        }
+        var query = self
+        resolve(&query.condition)
+        return query
+    }
+}

@@ -1,0 +1,48 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addSharingEndpoints() {
+        database("POST", "records/resolve") { try await resolveShares($0, accepting: false) }
+        database("POST", "records/accept") { try await resolveShares($0, accepting: true) }
+    }
+
+    private func resolveShares(_ call: Call, accepting: Bool) async throws -> HTTPResponse {
+        guard call.caller.scope == .public else { throw VirgaError.notApplicable(in: call.caller.scope) }
+        _ = try call.caller.signedInUser()
+        let links = try call.batch("shortGUIDs") { json in
+            (
+                guid: try json.required("value", Read.text),
+                wantsRoot: try json.optional("shouldFetchRootRecord", Read.bool) ?? true,
+                rootKeys: try json.optional("rootRecordDesiredKeys", Read.desiredKeys)
+            )
+        }
+        let request = ResolveSharesRequest(caller: call.caller, shortGUIDs: links.map(\.guid), accepts: accepting)
+        var writer = try call.recordWriter()
+        let reply = try await call.send(RecordService.resolveShares, request, to: services.records)
+        let results = zip(links, reply.shares).map { link, resolved in
+            func json(_ record: Record, keys: [String]?) -> JSON {
+                (writer.zone, writer.desiredKeys) = (resolved.zone, keys)
+                return .written { writer.write(record, namingZone: true, to: &$0) }
+            }
+            let participant = resolved.participant
+            return JSON([
+                "shortGUID": JSON(["value": link.guid, "shouldFetchRootRecord": link.wantsRoot]),
+                "containerIdentifier": call.caller.tenant.container,
+                "environment": call.caller.tenant.environment.rawValue,
+                "databaseScope": participant.role == .owner ? "PRIVATE" : "SHARED", "zoneID": resolved.zone,
+                "rootRecordName": resolved.share.sharing?.root,
+                "rootRecord": link.wantsRoot ? resolved.root.map { json($0, keys: link.rootKeys) } : nil,
+                "share": json(resolved.share, keys: nil),
+                "ownerIdentity": resolved.share.sharing?.participants.first?.identity,
+                "participantType": participant.role.rawValue, "participantStatus": participant.status.rawValue,
+                "participantPermission": participant.permission.rawValue,
+            ])
+        }
+        return HTTPResponse(JSON(["results": results]))
+    }
+}

@@ -1,0 +1,89 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addSubscriptionEndpoints() {
+        database("POST", "subscriptions/modify", modifySubscriptions)
+        database("GET", "subscriptions/list") {
+            try await lookup(LookupSubscriptionsRequest(caller: $0.caller, wantsAll: true), for: $0)
+        }
+        database("POST", "subscriptions/lookup") { call in
+            let ids = try call.batch("subscriptions") { try $0.required("subscriptionID", Read.name) }
+            return try await lookup(LookupSubscriptionsRequest(caller: call.caller, ids: ids), for: call)
+        }
+        // Apple's documents, Apple's servers and Apple's clients each have these somewhere else.
+        let tenant = "{container}/{environment}"
+        for prefix in ["/device/1/\(tenant)", "/database/1/\(tenant)", "/database/1/\(tenant)/{database}"] {
+            add("POST", "\(prefix)/tokens/create", createToken)
+            add("POST", "\(prefix)/tokens/register", registerToken)
+        }
+    }
+
+    private func modifySubscriptions(_ call: Call) async throws -> HTTPResponse {
+        _ = try call.caller.signedInUser()
+        let operations = try call.batch("operations") { json in
+            let kind: ChangeKind = try json.required("operationType", Read.choice)
+            return try json.required("subscription") { json in
+                if kind == .delete { return SubscriptionOperation(id: try json.required("subscriptionID", Read.name)) }
+                var subscription = try Read.subscription(json) { Text(Random.uuid()) }
+                subscription.query = subscription.query?.naming(call.caller)
+                return SubscriptionOperation(
+                    id: subscription.id, subscription: subscription, mustExist: kind == .update)
+            }
+        }
+        let request = ModifySubscriptionsRequest(caller: call.caller, operations: operations)
+        return response(try await call.send(SubscriptionService.modify, request, to: services.subscriptions))
+    }
+
+    private func lookup(_ request: LookupSubscriptionsRequest, for call: Call) async throws -> HTTPResponse {
+        _ = try call.caller.signedInUser()
+        return response(try await call.send(SubscriptionService.lookup, request, to: services.subscriptions))
+    }
+
+    private func response(_ reply: SubscriptionsReply) -> HTTPResponse {
+        let items = reply.results.map {
+            $0.subscription?.json ?? JSON(["subscriptionID": $0.id]).merging($0.error?.json ?? .null)
+        }
+        return HTTPResponse(JSON(["subscriptions": items]))
+    }
+
+    private func createToken(_ call: Call) async throws -> HTTPResponse {
+        let (token, environment) = try await register(nil, for: call)
+        return HTTPResponse(
+            JSON([
+                "apnsEnvironment": environment.rawValue, "apnsToken": Base64.encode(token),
+                "webcourierURL": links.courier(for: call.request, token: token),
+            ]))
+    }
+
+    /// A device's token comes as hex, and one that `tokens/create` minted as base64.
+    private func registerToken(_ call: Call) async throws -> HTTPResponse {
+        _ = try call.caller.signedInUser()
+        let token = try call.body.required("apnsToken") { json in
+            guard let bytes = json.string.flatMap({ Hex.decode($0) ?? Base64.decode($0) }),
+                (1...200).contains(bytes.count)
+            else {
+                throw json.mismatch("a device token in hex or base64")
+            }
+            return bytes
+        }
+        let environment = try await register(token, for: call).environment
+        return HTTPResponse(JSON(["apnsEnvironment": environment.rawValue, "apnsToken": call.body["apnsToken"]]))
+    }
+
+    private func register(_ token: Bytes?, for call: Call) async throws -> (token: Bytes, environment: Environment) {
+        var caller = call.caller
+        _ = try caller.signedInUser()
+        caller.device = try call.body.optional("clientId", Read.name) ?? caller.device
+        let environment = try call.body.optional("apnsEnvironment", Read.choice) ?? caller.tenant.environment
+        let request = RegisterDeviceRequest(caller: caller, token: token, apnsEnvironment: environment)
+        return (
+            try await call.send(SubscriptionService.registerDevice, request, to: services.subscriptions).token,
+            environment
+        )
+    }
+}

@@ -1,0 +1,63 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addUserEndpoints() {
+        database("GET", "users/caller") { call in
+            // Apple documents a list, and clients read the top level.
+            let identity = try call.identity().json
+            return HTTPResponse(identity.merging(JSON(["users": [identity]])))
+        }
+        database("GET", "users/current") { HTTPResponse(try $0.identity().olderJSON(withEmail: false)) }
+        database("POST", "users/discover") {
+            HTTPResponse(JSON(["users": try await discover($0, listedIn: "lookupInfos")]))
+        }
+        for kind in ["email", "id"] {
+            database("POST", "users/lookup/\(kind)") { call in
+                HTTPResponse(
+                    JSON(["users": try await discover(call, listedIn: "users").map { $0.olderJSON(withEmail: true) }]))
+            }
+        }
+        // These search the caller's address book, and Virga has none.
+        for operation in ["users/discover", "users/lookup/contacts"] {
+            database("GET", operation) { call in
+                _ = try call.identity()
+                return HTTPResponse(JSON(["users": [JSON]()]))
+            }
+        }
+        router.add("GET", "/virga/1/signin") { _ in
+            HTTPResponse(
+                text:
+                    "This server's administrator issues web auth tokens: virga credentials --container ID --user NAME\n"
+            )
+        }
+    }
+
+    private func discover(_ call: Call, listedIn key: String) async throws -> [UserIdentity] {
+        guard call.caller.scope == .public else { throw VirgaError.notApplicable(in: call.caller.scope) }
+        _ = try call.identity()
+        let request = DiscoverUsersRequest(caller: call.caller, lookups: try call.batch(key, Read.identity))
+        return try await call.send(RecordService.discoverUsers, request, to: services.records).users
+    }
+}
+
+extension Call {
+    fileprivate func identity() throws -> UserIdentity {
+        guard let identity = principal.identity else { throw VirgaError.signInRequired }
+        return identity
+    }
+}
+
+extension UserIdentity {
+    /// The shape that the deprecated endpoints use.
+    fileprivate func olderJSON(withEmail: Bool) -> JSON {
+        JSON([
+            "userRecordName": user, "firstName": givenName, "lastName": familyName,
+            "emailAddress": withEmail ? email : nil,
+        ])
+    }
+}

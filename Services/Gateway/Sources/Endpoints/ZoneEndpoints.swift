@@ -1,0 +1,119 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+import VirgaWire
+
+extension Gateway {
+    func addZoneEndpoints() {
+        database("GET", "zones/list") {
+            try await lookupZones(LookupZonesRequest(caller: $0.caller, wantsAll: true), for: $0)
+        }
+        database("POST", "zones/lookup") { call in
+            let zones = try call.batch("zones") { try $0.optional("zoneID", Read.zoneID) ?? Read.zoneID($0) }
+            return try await lookupZones(LookupZonesRequest(caller: call.caller, zones: zones), for: call)
+        }
+        database("POST", "zones/modify", modifyZones)
+        database("POST", "changes/database") { try await databaseChanges($0, tokenKey: "syncToken") }
+        database("POST", "zones/changes") { try await databaseChanges($0, tokenKey: "metaSyncToken") }
+        database("POST", "changes/zone", changesOfZones)
+        database("POST", "records/changes") { call in
+            HTTPResponse(try await changes(try ZoneFetch(call, zone: call.zone(), options: call.body), for: call))
+        }
+    }
+
+    private func lookupZones(_ request: LookupZonesRequest, for call: Call) async throws -> HTTPResponse {
+        HTTPResponse(
+            JSON([
+                "zones": try await call.send(RecordService.lookupZones, request, to: services.records).results.map(
+                    \.json)
+            ]))
+    }
+
+    private func modifyZones(_ call: Call) async throws -> HTTPResponse {
+        let operations = try call.batch("operations") { json in
+            let isDeletion = try json.required("operationType") { kind in
+                guard kind.string == "create" || kind.string == "delete" else {
+                    throw kind.mismatch("create or delete")
+                }
+                return kind.string == "delete"
+            }
+            return ZoneOperation(
+                zone: try json.required("zone") { try $0.required("zoneID", Read.zoneID) }, isDeletion: isDeletion)
+        }
+        let request = ModifyZonesRequest(caller: call.caller, operations: operations)
+        return HTTPResponse(
+            JSON([
+                "zones": try await call.send(RecordService.modifyZones, request, to: services.records).results.map(
+                    \.json)
+            ]))
+    }
+
+    private func databaseChanges(_ call: Call, tokenKey: String) async throws -> HTTPResponse {
+        let request = DatabaseChangesRequest(
+            caller: call.caller, syncToken: try call.body.optional(tokenKey, Read.text),
+            limit: try call.body.optional("resultsLimit", Read.resultsLimit))
+        let reply = try await call.send(RecordService.fetchDatabaseChanges, request, to: services.records)
+        let zones = reply.results.map { JSON(["zoneID": $0.zone, "deleted": $0.isDeleted]) }
+        return HTTPResponse(JSON(["zones": zones, tokenKey: reply.syncToken, "moreComing": reply.moreComing]))
+    }
+
+    private func changesOfZones(_ call: Call) async throws -> HTTPResponse {
+        var zones: [JSON] = []
+        for fetch in try call.batch(
+            "zones", { try ZoneFetch(call, zone: $0.required("zoneID", Read.zoneID), options: $0) })
+        {
+            let zone = JSON(["zoneID": (try? fetch.request.zone.resolved(for: call.caller)) ?? fetch.request.zone])
+            do { zones.append(zone.merging(try await changes(fetch, for: call))) } catch let error as VirgaError
+                where error.retryAfter == nil
+            {
+                zones.append(zone.merging(error.json))
+            }
+        }
+        return HTTPResponse(JSON(["zones": zones]))
+    }
+
+    private func changes(_ fetch: ZoneFetch, for call: Call) async throws -> JSON {
+        let reply = try await call.send(RecordService.fetchZoneChanges, fetch.request, to: services.records)
+        var writer = fetch.writer
+        writer.zone = reply.zone
+        var records = JSONWriter()
+        records.beginArray()
+        for result in fetch.isReversed ? reply.results.reversed() : reply.results {
+            try writer.write(result, withDetails: call.wantsDetails, to: &records)
+        }
+        records.endArray()
+        return JSON([
+            "records": JSON.encoded(records.bytes), "syncToken": reply.syncToken, "moreComing": reply.moreComing,
+        ])
+    }
+}
+
+/// What to fetch from one zone. An option on the zone comes before the request's.
+@EventLoop
+private struct ZoneFetch {
+    let request: ZoneChangesRequest
+    let writer: RecordWriter
+    let isReversed: Bool
+
+    init(_ call: Call, zone: ZoneID, options: JSON) throws {
+        func option<Value>(_ key: String, _ read: (JSON) throws -> Value) throws -> Value? {
+            try options.optional(key, read) ?? call.body.optional(key, read)
+        }
+        request = ZoneChangesRequest(
+            caller: call.caller, zone: zone, syncToken: try options.optional("syncToken", Read.text),
+            limit: try option("resultsLimit", Read.resultsLimit),
+            recordTypes: try option("desiredRecordTypes") { try $0.list(limit: Limits.recordTypes, Read.identifier) }
+                ?? [])
+        writer = try call.recordWriter().following(options)
+        isReversed = try option("reverse", Read.bool) ?? false
+    }
+}
+
+extension ZoneResult {
+    fileprivate var json: JSON {
+        let state = isDeleted ? JSON(["deleted": true]) : JSON(["syncToken": syncToken, "atomic": !zone.isDefault])
+        return JSON(["zoneID": zone]).merging(error?.json ?? state)
+    }
+}

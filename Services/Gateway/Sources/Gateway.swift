@@ -1,0 +1,80 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaRPC
+import VirgaSystem
+import VirgaWebProtocol
+
+/// What the endpoints share.
+@EventLoop
+struct Gateway {
+    typealias Endpoint = @EventLoop @Sendable (Call) async throws -> HTTPResponse
+
+    let router: Router
+    let services: Services
+    let gate: Gate
+    let links: Links
+
+    init(_ host: ServiceHost) throws {
+        router = host.router
+        services = try Services(host.settings)
+        links = try Links(host.settings)
+        gate = Gate(services: services)
+    }
+
+    /// Adds one of Apple's endpoints, or with `prefix: "/virga/1/database"` one of Virga's.
+    func database(
+        _ method: String = "POST", _ operation: String, prefix: String = "/database/1", _ endpoint: @escaping Endpoint
+    ) {
+        add(method, "\(prefix)/{container}/{environment}/{database}/\(operation)", endpoint)
+    }
+
+    /// The pattern's parameters are the container, the environment and perhaps the database.
+    func add(_ method: String, _ pattern: String, _ endpoint: @escaping Endpoint) {
+        router.add(method, pattern) { request in
+            let path = request.parameters
+            let tenant = try Tenant(container: path[0], environment: path[1])
+            guard let scope = path.count > 2 ? Scope(rawValue: path[2]) : .public else {
+                throw VirgaError(.badRequest, "The database must be public, private or shared, not \(path[2].quoted)")
+            }
+            let principal = try await gate.admit(request, to: tenant)
+            let caller = Caller(
+                tenant: tenant, scope: scope, user: principal.identity?.user,
+                device: request.header("X-Virga-Device").map { Text($0) }, requestID: request.id)
+            if scope != .public { _ = try caller.signedInUser() }
+            if scope != .public, principal.publicKey != nil {
+                throw VirgaError(.accessDenied, "A server-to-server key can use the public database only")
+            }
+            return try await request.withJSONBody {
+                try await endpoint(Call(request: request, caller: caller, principal: principal, body: $0, links: links))
+            }
+        }
+    }
+}
+
+extension Tenant {
+    /// From the segments of a path.
+    init(container: String, environment: String) throws {
+        guard Names.isContainerID(container) else {
+            throw VirgaError(.badRequest, "\(container.quoted) is not a container ID such as iCloud.org.example.App")
+        }
+        guard let known = Environment(rawValue: environment) else {
+            throw VirgaError(
+                .badRequest, "The environment must be development or production, not \(environment.quoted)")
+        }
+        self.init(container: container, environment: known)
+    }
+}
+
+extension HTTPRequest {
+    /// Parses the body whatever its Content-Type, and turns a complaint about its shape into BAD_REQUEST.
+    func withJSONBody(_ handle: @EventLoop (JSON) async throws -> HTTPResponse) async throws -> HTTPResponse {
+        do {
+            return try await handle(body.isEmpty ? .object([]) : JSON(parsing: body))
+        } catch let error as JSONSyntaxError {
+            throw VirgaError(.badRequest, "BadRequestException: the body is not valid JSON: \(error)")
+        } catch let error as ShapeError {
+            throw VirgaError(.badRequest, error.description)
+        }
+    }
+}

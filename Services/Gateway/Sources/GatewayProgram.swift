@@ -1,0 +1,32 @@
+import VirgaCrypto
+import VirgaRPC
+import VirgaSystem
+
+/// virga-gateway: CloudKit Web Services in front of the four services. It holds no data and no rule about data.
+package enum GatewayProgram {
+    package static func run() -> Never {
+        let peers: [ServiceName] = [.records, .queries, .assets, .subscriptions]
+        let flags = peers.map(Flag.url) + [.publicURL, .courierWait, .downloadLifetime]
+        ServiceHost.run(.gateway, summary: "Serves Virga's web API.", flags: flags) { host in
+            let gateway = try Gateway(host)
+            let admin = AdminAPI(gateway: gateway, keys: try KeyFile(.admin, in: host.settings.secretsFolder))
+            host.connectionMemory = 32 << 10
+            let reply = WebReply(links: gateway.links)
+            host.router.renderError = reply.refusal
+            host.router.decorate = reply.addStandardHeaders
+            host.guardMetrics = admin.authorize
+            host.checkReadiness = gateway.services.checkReadiness
+
+            gateway.addRecordEndpoints()
+            gateway.addQueryEndpoints()
+            gateway.addZoneEndpoints()
+            gateway.addAssetEndpoints()
+            gateway.addSubscriptionEndpoints()
+            gateway.addSharingEndpoints()
+            gateway.addUserEndpoints()
+            try Courier(services: gateway.services, settings: host.settings).start(on: host)
+            admin.addCredentialEndpoints()
+            admin.addSchemaEndpoints()
+        }
+    }
+}

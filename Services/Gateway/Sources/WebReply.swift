@@ -1,0 +1,38 @@
+import VirgaHTTP
+import VirgaJSON
+import VirgaModel
+import VirgaSystem
+import VirgaWebProtocol
+
+/// What every reply of the gateway has in common.
+@EventLoop
+struct WebReply {
+    let links: Links
+
+    func refusal(_ error: VirgaError, for request: HTTPRequest) -> HTTPResponse {
+        let redirect = error.code == .authenticationRequired ? links.signIn(for: request) : nil
+        let body = JSON(["uuid": request.id]).merging(error.json).merging(JSON(["redirectURL": redirect]))
+        var response = HTTPResponse(status: error.code.httpStatus, body)
+        if let seconds = error.retryAfter { response.headers.append(("Retry-After", String(seconds))) }
+        return response
+    }
+
+    /// Credentials travel in the URL or in headers, never in cookies, so any origin may be named. An API token's own
+    /// list of origins is enforced by refusing the request, in a reply that the browser can read.
+    func addStandardHeaders(to response: inout HTTPResponse, for request: HTTPRequest) {
+        response.headers += [("X-Apple-CloudKit-Version", "1.0"), ("X-Apple-Request-UUID", request.id)]
+        guard let origin = request.header("Origin") else { return }
+        response.headers += [
+            ("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true"), ("Vary", "Origin"),
+            (
+                "Access-Control-Expose-Headers",
+                "X-Apple-Request-UUID,X-Apple-CloudKit-Web-Auth-Token,X-Responding-Instance,Via,Content-Range,Content-Disposition"
+            ),
+        ]
+        guard request.method == "OPTIONS" else { return }
+        response.headers += [
+            ("Access-Control-Allow-Methods", "GET, POST, PUT, DELETE"), ("Access-Control-Max-Age", "86400"),
+            ("Access-Control-Allow-Headers", request.header("Access-Control-Request-Headers") ?? "Content-Type"),
+        ]
+    }
+}

@@ -1,0 +1,3 @@
+import VirgaQueries
+
+QueriesProgram.run()

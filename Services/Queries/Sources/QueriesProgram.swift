@@ -1,0 +1,92 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaRPC
+import VirgaRecordStore
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// virga-queries: two lanes of readers, so that costly queries never hold up cheap ones.
+@EventLoop
+package final class QueriesProgram {
+    private static let longLaneBacklog = 64
+
+    private let quickLane: SQLReaders
+    private let longLane: SQLReaders
+    private let records: RPCClient
+    private let signer: Signer
+    private let cipher: Cipher
+    private let budget: Budget
+    private var wishesInFlight = Set<Bytes>()
+
+    package nonisolated static func run() -> Never {
+        let summary = "Answers Virga's queries, reading the record store that virga-records writes."
+        ServiceHost.run(.queries, summary: summary, flags: [.url(of: .records), .queryBudget]) { host in
+            try QueriesProgram(host.settings).serve(on: host)
+        }
+    }
+
+    private init(_ settings: Settings) throws {
+        budget = Budget(rows: try settings.integer(.queryBudget, in: 100...1_000_000_000), milliseconds: 5000)
+        signer = try Signer(keysIn: settings.secretsFolder)
+        cipher = try Cipher(keysIn: settings.secretsFolder)
+        records = try RPCClient(.records, settings: settings)
+        quickLane = try SQLReaders(path: settings.dataFolder.recordStore, format: .records, threads: 2)
+        longLane = try SQLReaders(path: settings.dataFolder.recordStore, format: .records, threads: 2)
+    }
+
+    private func serve(on host: ServiceHost) throws {
+        host.checkReadiness = { [quickLane] in try await quickLane.read { _ in } }
+        let rpc = try RPCServer(host)
+        rpc.serve(AuthenticationService.authenticate) { [quickLane, signer] credentials in
+            try await quickLane.read { try Authenticator(signer: signer).authenticate(credentials, in: $0) }
+        }
+        rpc.serve(QueryService.run) { [self] batch in
+            let (outcomes, wishes) = try await work(on: quickLane) { engine in
+                batch.calls.map { call in
+                    QueryOutcome(Result { try engine.run(call, isQuick: true) }, requestID: call.caller.requestID)
+                }
+            }
+            if !wishes.isEmpty { EventLoop.start { await self.ask(for: wishes) } }
+            return QueryOutcomes(outcomes: outcomes)
+        }
+        rpc.serve(QueryService.runLong) { [self] request in
+            try await workAtLength { try $0.run(request, isQuick: false) }
+        }
+        rpc.serve(QueryService.summarize) { [self] request in try await workAtLength { try $0.summarize(request) } }
+    }
+
+    private func workAtLength<Reply: Sendable>(_ body: @escaping @Sendable (inout QueryEngine) throws -> Reply)
+        async throws -> Reply
+    {
+        let busy = VirgaError(.tryAgainLater, "Too many costly queries are running")
+        guard longLane.backlog < Self.longLaneBacklog else { throw busy }
+        // Past this, the caller would give up before the query had used its budget.
+        let latestStart = Clock.uptimeMilliseconds + Int64(RPCClient.defaultTimeout) - 2 * budget.milliseconds
+        let (result, wishes) = try await work(on: longLane) { engine in
+            Result {
+                guard Clock.uptimeMilliseconds < latestStart else { throw busy }
+                return try body(&engine)
+            }
+        }
+        await ask(for: wishes)
+        return try result.get()
+    }
+
+    private func work<Value: Sendable>(
+        on lane: SQLReaders, _ body: @escaping @Sendable (inout QueryEngine) -> Value
+    ) async throws -> (Value, [RequestIndexesRequest]) {
+        try await lane.read { [signer, cipher, budget] connection in
+            var engine = QueryEngine(connection: connection, signer: signer, cipher: cipher, budget: budget)
+            return (body(&engine), engine.wishes)
+        }
+    }
+
+    /// A request that fails is made again by the next query that needs the index.
+    private func ask(for wishes: [RequestIndexesRequest]) async {
+        for wish in wishes where wishesInFlight.insert(wish.wire).inserted {
+            _ = try? await records.call(CatalogService.requestIndexes, wish, timeoutMilliseconds: 2000)
+            wishesInFlight.remove(wish.wire)
+        }
+    }
+}

@@ -1,0 +1,39 @@
+import VirgaSystem
+
+/// How much work a query may do.
+struct Budget: Sendable {
+    struct Exhausted: Error {}
+
+    /// The most rows that one attempt at a plan may examine. A large record counts as several.
+    let rows: Int
+    let milliseconds: Int64
+
+    static func quick(within full: Budget) -> Budget { Budget(rows: min(full.rows, 4000), milliseconds: 25) }
+}
+
+/// Counts a query's work against its budget.
+final class Meter {
+    let budget: Budget
+    private(set) var rowsExamined = 0
+    /// What the current attempt may still spend.
+    var allowance: Int
+    private let deadline: Int64
+
+    init(_ budget: Budget) {
+        self.budget = budget
+        allowance = budget.rows
+        deadline = Clock.uptimeMilliseconds + budget.milliseconds
+    }
+
+    func chargeForSeek() throws(Budget.Exhausted) { try charge(1) }
+
+    func chargeForRow(bytes: Int) throws(Budget.Exhausted) {
+        rowsExamined += 1
+        try charge(1 + bytes / 8192)
+    }
+
+    private func charge(_ cost: Int) throws(Budget.Exhausted) {
+        allowance -= cost
+        guard allowance >= 0, Clock.uptimeMilliseconds <= deadline else { throw Budget.Exhausted() }
+    }
+}

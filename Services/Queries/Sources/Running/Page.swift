@@ -1,0 +1,43 @@
+import VirgaModel
+import VirgaRecordStore
+
+/// The first records in the result order among those seen so far, and one more to show whether the results go on.
+struct Page {
+    struct Entry {
+        /// The record's place in the result order, then its zone's ID.
+        let key: Bytes
+        let row: RecordRow
+        let zone: Int
+    }
+
+    private(set) var entries: [Entry] = []
+    private var capacity: Int
+    private var bytes = 0
+
+    init(limit: Int) {
+        capacity = limit + 1
+        entries.reserveCapacity(capacity + 1)
+    }
+
+    /// Once the page is full, only a record that comes before this key can get in.
+    var threshold: Bytes? { entries.count == capacity ? entries.last?.key : nil }
+    var results: ArraySlice<Entry> { entries.prefix(capacity - 1) }
+
+    /// A record that is offered twice is kept once.
+    mutating func offer(_ entry: Entry) {
+        var (low, high) = (entries.last?.key.precedes(entry.key) == false ? 0 : entries.count, entries.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if entries[middle].key.precedes(entry.key) { low = middle + 1 } else { high = middle }
+        }
+        guard low < capacity, low == entries.count || entries[low].key != entry.key else { return }
+        entries.insert(entry, at: low)
+        bytes += entry.row.bytes.count
+        if entries.count > capacity { bytes -= entries.removeLast().row.bytes.count }
+        while bytes > Limits.pageBytes, bytes - entries.suffix(2).map(\.row.bytes.count).reduce(0, +) > Limits.pageBytes
+        {
+            bytes -= entries.removeLast().row.bytes.count
+            capacity = entries.count
+        }
+    }
+}

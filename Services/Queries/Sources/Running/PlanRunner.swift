@@ -1,0 +1,153 @@
+import VirgaModel
+import VirgaRecordStore
+
+/// Finds one page of a query's results.
+struct PlanRunner {
+    let prepared: PreparedQuery
+    let limit: Int
+    /// The last record of the page before, as `ResultOrder.parts` and then its zone.
+    let marker: [Bytes]?
+    let meter: Meter
+
+    /// Chooses a plan and runs it.
+    ///
+    /// There are no statistics. Where the choice is not plain, the plans race: on an allowance that keeps growing, a
+    /// narrow plan wins as soon as it fits, and an ordered one as soon as it fills the page. So a query costs a small
+    /// multiple of its best plan.
+    func run() throws -> (page: Page, plan: Plan) {
+        let plans = prepared.planner.plans(for: prepared.query.condition).sorted { $0.isLikelyBetter(than: $1) }
+        if let ideal = plans.first(where: { $0.isExact && $0.isOrdered }) { return (try fillPage(by: ideal), ideal) }
+        var allowance = max(256, 4 * limit)
+        while true {
+            allowance = min(allowance, meter.budget.rows)
+            meter.allowance = allowance
+            let fitting = try plans.map { (plan: $0, size: try prepared.size(of: $0, upTo: allowance)) }.filter {
+                $0.size <= allowance
+            }
+            if let narrowest = fitting.min(by: {
+                ($0.plan.narrowing == 0 ? 1 : 0, $0.size) < ($1.plan.narrowing == 0 ? 1 : 0, $1.size)
+            }),
+                narrowest.plan.narrowing > 0 || nearestFirstIndex == nil
+            {
+                meter.allowance = meter.budget.rows
+                return (try fillPage(by: narrowest.plan), narrowest.plan)
+            }
+            if let found = try attempt(allowance, searchOutwards) { return found }
+            for plan in plans.filter(\.canStopEarly).prefix(2) {
+                if let found = try attempt(allowance, { (try fillPage(by: plan), plan) }) { return found }
+            }
+            guard allowance < meter.budget.rows else { throw Budget.Exhausted() }
+            allowance *= 8
+        }
+    }
+
+    private func attempt(_ allowance: Int, _ run: () throws -> (Page, Plan)?) throws -> (Page, Plan)? {
+        meter.allowance = allowance
+        do { return try run() } catch is Budget.Exhausted { return nil }
+    }
+
+    private var nearestFirstIndex: StoredIndex? {
+        guard let key = prepared.planner.order.keys.first, key.origin != nil, !key.isDescending else { return nil }
+        return prepared.planner.indexes.first {
+            $0.isReady && $0.definition.parts == [IndexPart(field: key.field, kind: .place)]
+        }
+    }
+
+    /// For a sort by distance: reads ever wider circles, until one holds the whole page.
+    private func searchOutwards() throws -> (Page, Plan)? {
+        guard let index = nearestFirstIndex, let key = prepared.planner.order.keys.first, let origin = key.origin else {
+            return nil
+        }
+        let filters = prepared.query.condition.filters.filter { $0.field == key.field && $0.comparator != .isMissing }
+        let reach = filters.compactMap { filter in
+            if case .location(let centre) = filter.value {
+                origin.distance(to: centre) + (filter.distance ?? 0) + 1
+            } else {
+                nil
+            }
+        }
+        let furthest = (reach + [Double.pi * Location.earthRadius]).min() ?? 0
+        // Records without a location come first, unless a filter rules them out.
+        let placeless = filters.isEmpty ? [PartRange(low: OrderedKey.encode(nil), high: PartRange.present.low)] : []
+        var radius = 50.0
+        while true {
+            radius = min(radius * 2, furthest)
+            let edge = OrderedKey.encode(.double(radius))
+            if radius < furthest, let passed = marker?.first, edge.precedes(passed) { continue }
+            let bounds = (placeless + PartRange.around(origin, metres: radius)).map { $0.bounds(in: index.keyParts[0]) }
+            let plan = Plan(scans: bounds.map { Scan(index: index, lower: $0.lower, upper: $0.upper) }, narrowing: 1)
+            let page = try fillPage(by: plan)
+            if radius == furthest || page.threshold?.precedes(edge) == true { return (page, plan) }
+        }
+    }
+
+    private func fillPage(by plan: Plan) throws -> Page {
+        var page = Page(limit: limit)
+        let start = marker.map { Bytes($0.joined()) }
+        for (position, zone) in prepared.zones.enumerated() {
+            var zoneKey = Bytes()
+            OrderedKey.append(id: zone.rowID, to: &zoneKey)
+            func offer(_ row: RecordRow, at place: consuming Bytes) {
+                place += zoneKey
+                guard zone.shows(share: row.share), start?.precedes(place) != false else { return }
+                page.offer(Page.Entry(key: place, row: row, zone: position))
+            }
+            /// Returns the record's parts, whether or not it matched.
+            func examine(_ row: RecordRow) throws -> [Bytes] {
+                let record = try row.decoded()
+                let parts = prepared.planner.order.parts(of: record)
+                if plan.isExact || prepared.matcher.matches(record, in: zone.id) {
+                    offer(row, at: Bytes(parts.joined()))
+                }
+                return parts
+            }
+            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) { _ = try examine(row) }
+            for scan in plan.scans {
+                try read(scan, in: zone) { row, suffix in
+                    // No later entry of this scan comes before `floor` in the result order.
+                    let floor: Bytes
+                    if plan.isExact, scan.isOrdered, suffix.count < StoredIndex.maximumPartLength {
+                        floor = suffix
+                        offer(row, at: suffix)
+                    } else {
+                        floor = Self.orderedStart(of: try examine(row), in: scan)
+                    }
+                    guard scan.orderedKeys > 0, let threshold = page.threshold else { return true }
+                    let isWholeKey = scan.isOrdered && floor.count < StoredIndex.maximumPartLength
+                    return threshold.starts(with: floor) ? !isWholeKey : floor.precedes(threshold)
+                }
+            }
+        }
+        return page
+    }
+
+    /// Visits a scan's rows from the marker on, each with the part of its key that the result order shares.
+    private func read(_ scan: Scan, in zone: Zone, while visit: (RecordRow, _ suffix: Bytes) throws -> Bool) throws {
+        try meter.chargeForSeek()
+        var (lower, upper) = (scan.lower, scan.upper)
+        if let marker, scan.orderedKeys > 0 {
+            var resume = Self.orderedStart(of: marker, in: scan)
+            if scan.isBackward {
+                OrderedKey.invert(&resume)
+                resume = OrderedKey.successor(of: resume)
+                if resume.precedes(upper) { upper = resume }
+            } else if lower.precedes(resume) {
+                lower = resume
+            }
+        }
+        let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
+        try RecordRow.scan(
+            from: prefix + lower, before: prefix + upper, droppingKeyBytes: prefix.count, isBackward: scan.isBackward,
+            tenant: prepared.view.catalog.id, in: prepared.view.connection
+        ) { row, suffix in
+            try meter.chargeForRow(bytes: row.bytes.count)
+            if scan.isBackward { OrderedKey.invert(&suffix) }
+            return try visit(row, suffix)
+        }
+    }
+
+    /// As much of a place in the result order as the scan's entries are sure to be sorted by.
+    private static func orderedStart(of parts: [Bytes], in scan: Scan) -> Bytes {
+        Bytes(parts.prefix(scan.orderedKeys).joined().prefix(StoredIndex.maximumPartLength))
+    }
+}

@@ -1,0 +1,80 @@
+import VirgaModel
+import VirgaRecordStore
+
+/// A query checked against the schema and the caller's rights, with the zones that it covers.
+struct PreparedQuery {
+    let view: DatabaseView
+    let type: RecordType
+    let query: Query
+    let zones: [Zone]
+    let planner: Planner
+    let matcher: Matcher
+
+    /// Without a zone, it covers every zone of the caller's database.
+    init(_ requested: Query, zone: ZoneID?, in view: DatabaseView) throws {
+        let catalog = view.catalog
+        if zone == nil, catalog.isStrict, view.caller.scope == .shared {
+            throw VirgaError.refusedWhenStrict("zoneWide queries in the shared database")
+        }
+        zones = try zone.map { [try view.zone($0)] } ?? view.allZones()
+        guard requested.type != RecordType.users.name else { throw VirgaError.usersCannotBeQueried }
+        guard let type = catalog.type(named: requested.type) else { throw VirgaError.unknownType(requested.type) }
+        var query = try requested.bound(to: type, isStrict: catalog.isStrict)
+        if catalog.isStrict { try query.requireScannable(type) }
+        if try !view.isGranted(\.canRead, on: type, creator: nil) {
+            guard let user = view.caller.user, type.grants(\.canRead, to: [Grant.creator]) else {
+                throw VirgaError.notGranted("READ", on: type.name)
+            }
+            query.condition.filters.append(
+                Filter(
+                    field: SystemField.createdBy.rawValue, comparator: .equals, value: .reference(Reference(name: user))
+                ))
+        }
+        self.view = view
+        self.type = type
+        self.query = query
+        planner = Planner(type: type, indexes: catalog.indexes(of: type.name), order: ResultOrder(query))
+        matcher = Matcher(query.condition)
+    }
+
+    /// How many rows the plan reaches, counting no further than `cap`. It reads the index alone.
+    func size(of plan: Plan, upTo cap: Int) throws -> Int {
+        var size = plan.names.count * zones.count
+        for zone in zones {
+            for scan in plan.scans where size <= cap {
+                let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
+                let count = try view.connection.integer(
+                    "SELECT count(*) FROM (SELECT 1 FROM index_entries WHERE tenant = ?1 AND key >= ?2 AND key < ?3 LIMIT ?4) e",
+                    view.catalog.id, prefix + scan.lower, prefix + scan.upper, cap + 1 - size)
+                size += 1 + Int(count)
+            }
+        }
+        return size
+    }
+
+    /// The rows that the plan fetches by name.
+    func namedRows(of plan: Plan, in zone: Zone, meter: Meter) throws -> [RecordRow] {
+        try plan.names.compactMap { name in
+            let row = try RecordRow.find(name, zone: zone.rowID, tenant: view.catalog.id, in: view.connection)
+            try meter.chargeForRow(bytes: row?.bytes.count ?? 0)
+            return row?.type == type.name ? row : nil
+        }
+    }
+
+    /// The indexes that would have served the query better, and do not exist or are not ready.
+    var advice: [IndexDefinition] { planner.advice(for: query.condition) }
+
+    func refusal(overBudget budget: Budget) -> VirgaError {
+        let reason =
+            "The query cannot finish within the budget of \(budget.rows) rows and \(budget.milliseconds / 1000) seconds."
+        guard let index = advice.first else { return VirgaError(.badRequest, "\(reason) Add a filter that narrows it") }
+        if planner.indexes.contains(where: { $0.definition == index }) || canAskForIndexes {
+            return VirgaError(.tryAgainLater, "\(reason) The index (\(index)) that it needs is being built")
+        }
+        return VirgaError(.badRequest, "\(reason) Add '// virga: INDEX (\(index))' to \(type.name) in the schema")
+    }
+
+    var canAskForIndexes: Bool {
+        view.caller.tenant.environment == .development && type.extraIndexes.count < Limits.extraIndexesPerType
+    }
+}

@@ -1,0 +1,121 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaWire
+
+/// Computes aggregates over every record that matches a query.
+struct Summarizer {
+    let prepared: PreparedQuery
+    let request: SummaryRequest
+    let meter: Meter
+
+    func run() throws -> SummaryReply {
+        try checkFields()
+        let blank = request.aggregates.map { Accumulator(function: $0.function) }
+        var groups: [Bytes: (keys: [FieldValue?], totals: [Accumulator])] =
+            request.groupBy.isEmpty ? [[]: ([], blank)] : [:]
+        try forEachMatch { record in
+            let keys = request.groupBy.map { record?[field: $0] }
+            let identity = keys.flatMap(OrderedKey.encode)
+            for (index, aggregate) in request.aggregates.enumerated() {
+                // Counting records, each one is a value.
+                let value = aggregate.field.map { record?[field: $0] } ?? .int64(1)
+                groups[identity, default: (keys, blank)].totals[index].add(value)
+            }
+            guard groups.count > Limits.groupsPerAggregate else { return }
+            throw VirgaError(.badRequest, "groupBy gives more than the limit of \(Limits.groupsPerAggregate) groups")
+        }
+        return SummaryReply(
+            groups: try groups.sorted { $0.key.precedes($1.key) }.map { _, group in
+                SummaryGroup(
+                    keys: group.keys.map(Cell.init), values: try group.totals.map { Cell(value: try $0.result()) })
+            }, zone: prepared.zones.first?.id ?? .callersDefault)
+    }
+
+    /// The record is `nil` when nothing needs its fields.
+    private func forEachMatch(_ visit: (Record?) throws -> Void) throws {
+        let plans = prepared.planner.plans(for: prepared.query.condition)
+        let sized = try plans.map { (plan: $0, size: try prepared.size(of: $0, upTo: meter.budget.rows)) }
+        guard let (plan, size) = sized.min(by: { $0.size < $1.size }), size <= meter.budget.rows else {
+            throw Budget.Exhausted()
+        }
+        let needsFields = !plan.isExact || !request.groupBy.isEmpty || request.aggregates.contains { $0.field != nil }
+        var seen = Set<Int64>()
+        for zone in prepared.zones {
+            func examine(_ row: RecordRow) throws {
+                guard zone.shows(share: row.share), seen.insert(row.id).inserted else { return }
+                let record = needsFields ? try row.decoded() : nil
+                if record.map({ prepared.matcher.matches($0, in: zone.id) }) ?? true { try visit(record) }
+            }
+            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) { try examine(row) }
+            for scan in plan.scans {
+                let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
+                try RecordRow.scan(
+                    from: prefix + scan.lower, before: prefix + scan.upper, tenant: prepared.view.catalog.id,
+                    in: prepared.view.connection
+                ) { row, _ in
+                    try meter.chargeForRow(bytes: row.bytes.count)
+                    try examine(row)
+                    return true
+                }
+            }
+        }
+    }
+
+    private func checkFields() throws {
+        let uses =
+            request.groupBy.map { ($0, AggregateFunction.min) }
+            + request.aggregates.compactMap { use in use.field.map { ($0, use.function) } }
+        for (name, function) in uses {
+            guard let field = prepared.type.field(name) else {
+                throw VirgaError(.badRequest, "Unknown field '\(name)'")
+            }
+            let isOrdered = field.isIndexable && IndexPart(field).kind == .value
+            let suits =
+                switch function {
+                case .count: !field.isEncrypted
+                case .min, .max: isOrdered
+                case .sum, .average: isOrdered && field.kind.isNumeric
+                }
+            guard suits else {
+                throw VirgaError(
+                    .badRequest,
+                    "Field '\(name)' has a value type of \(field.typeName) and cannot be aggregated in this way")
+            }
+        }
+    }
+}
+
+private struct Accumulator {
+    let function: AggregateFunction
+    private var count: Int64 = 0
+    /// Wide enough that integers add exactly.
+    private var integers: Int128 = 0
+    private var doubles: Double?
+    private var extreme: FieldValue?
+
+    init(function: AggregateFunction) { self.function = function }
+
+    mutating func add(_ value: FieldValue?) {
+        guard let value else { return }
+        switch (function, value) {
+        case (.count, _): break
+        case (.sum, .int64(let integer)), (.average, .int64(let integer)): integers += Int128(integer)
+        case (.sum, .double(let double)), (.average, .double(let double)): doubles = (doubles ?? 0) + double
+        case (.min, _): if extreme.map({ value.compare(to: $0) == -1 }) ?? true { extreme = value }
+        case (.max, _): if extreme.map({ value.compare(to: $0) == 1 }) ?? true { extreme = value }
+        default: return
+        }
+        count += 1
+    }
+
+    func result() throws(VirgaError) -> FieldValue? {
+        let total = Double(integers) + (doubles ?? 0)
+        guard total.isFinite else { throw VirgaError(.badRequest, "The sum is too large for a double") }
+        return switch function {
+        case .count: .int64(count)
+        case .sum: Int64(exactly: integers).flatMap { doubles == nil ? .int64($0) : nil } ?? .double(total)
+        case .average: count == 0 ? nil : .double(total / Double(count))
+        case .min, .max: extreme
+        }
+    }
+}

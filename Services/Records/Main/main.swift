@@ -1,0 +1,3 @@
+import VirgaRecords
+
+RecordsProgram.run()

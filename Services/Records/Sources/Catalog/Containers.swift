@@ -1,0 +1,51 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// The administrator's work on the catalog, within one transaction.
+struct Administration {
+    let connection: SQLConnection
+
+    func catalog(_ tenant: Tenant) throws -> Catalog { try Catalog.load(tenant, in: connection) }
+
+    func catalog(_ container: String, _ environment: Environment) throws -> Catalog {
+        try catalog(Tenant(container: container, environment: environment))
+    }
+
+    func containers() throws -> ContainerList {
+        ContainerList(
+            containers: try connection.all("SELECT DISTINCT container, is_strict FROM tenants ORDER BY container") {
+                Container(id: $0.string(0), isStrict: $0.bool(1))
+            })
+    }
+
+    func set(_ container: Container) throws -> Container {
+        try createIfMissing(container.id)
+        try connection.run(
+            "UPDATE tenants SET is_strict = ?2, stamp = ?3 WHERE container = ?1", container.id, container.isStrict,
+            Random.integer())
+        return container
+    }
+
+    /// Creates the container with both its environments.
+    func createIfMissing(_ container: String) throws {
+        guard Names.isContainerID(container) else {
+            throw VirgaError(.badRequest, "\(container.quoted) is not a container ID such as iCloud.org.example.App")
+        }
+        guard try !connection.exists("SELECT 1 FROM tenants WHERE container = ?1", container) else { return }
+        for environment in Environment.allCases {
+            let id = try connection.insert(
+                """
+                INSERT INTO tenants (container, environment, is_strict, stamp, incarnation, schema) VALUES (?1, ?2, 0, ?3, ?4, ?5)
+                """, container, environment.rawValue, Random.integer(), Random.integer(), Schema(types: []).wire)
+            try SchemaWriter(catalog: catalog(container, environment), connection: connection).store(.initial)
+            try createPublicZone(tenant: id)
+        }
+    }
+
+    func createPublicZone(tenant: Int64) throws {
+        _ = try Zone.create(ZoneID(name: ZoneID.defaultName, owner: ZoneID.publicOwner), tenant: tenant, in: connection)
+    }
+}

@@ -1,0 +1,95 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaRecordStore
+import VirgaSystem
+import VirgaWire
+
+/// API tokens and server keys.
+extension Administration {
+    func issueCredentials(_ request: IssueCredentialsRequest, authenticator: Authenticator) throws -> IssuedCredentials
+    {
+        try createIfMissing(request.tenant.container)
+        let catalog = try catalog(request.tenant)
+        let token = try request.apiToken.map { try existingToken($0, catalog) } ?? defaultToken(catalog)
+        guard let alias = request.userName else { return IssuedCredentials(apiToken: token.string) }
+        let user = try ensureUser(alias: alias, email: request.email, in: catalog)
+        return IssuedCredentials(
+            apiToken: token.string, webAuthToken: authenticator.webAuthToken(for: user, under: token), user: user)
+    }
+
+    func addToken(_ request: AddTokenRequest, isDefault: Bool = false) throws -> APIToken {
+        try createIfMissing(request.tenant.container)
+        let token = APIToken(
+            token: Hex.encode(Random.bytes(32)), label: request.label, allowedOrigins: request.allowedOrigins,
+            createdAt: Clock.now)
+        try connection.run(
+            "INSERT INTO api_tokens (tenant, token, is_default, api_token) VALUES (?1, ?2, ?3, ?4)",
+            catalog(request.tenant).id,
+            Text(token.token), isDefault, token.wire)
+        return token
+    }
+
+    func tokens(of tenant: Tenant) throws -> TokenList {
+        let tokens = try connection.all("SELECT api_token FROM api_tokens WHERE tenant = ?1", catalog(tenant).id) {
+            try APIToken(wire: $0.bytes(0))
+        }
+        return TokenList(tokens: tokens.sorted { $0.createdAt < $1.createdAt })
+    }
+
+    func revokeToken(_ request: RevokeRequest) throws -> Empty {
+        guard
+            try connection.run(
+                "DELETE FROM api_tokens WHERE tenant = ?1 AND token = ?2", catalog(request.tenant).id, request.id) > 0
+        else { throw missing("API token", in: request.tenant) }
+        return Empty()
+    }
+
+    /// The ID is the key's SHA-256, so adding a key twice gives the same ID and the same user.
+    func addKey(_ request: AddKeyRequest) throws -> ServerKey {
+        try createIfMissing(request.tenant.container)
+        let catalog = try catalog(request.tenant)
+        let id = Hex.encode(SHA256.digest(of: request.publicKey))
+        if let known = try keys(of: request.tenant).keys.first(where: { $0.id == id }) { return known }
+        let key = ServerKey(
+            id: id, label: request.label, user: try createUser(alias: nil, in: catalog), createdAt: Clock.now)
+        try connection.run(
+            "INSERT INTO server_keys (tenant, id, public_key, server_key) VALUES (?1, ?2, ?3, ?4)", catalog.id,
+            Text(id),
+            request.publicKey, key.wire)
+        return key
+    }
+
+    func keys(of tenant: Tenant) throws -> KeyList {
+        let keys = try connection.all("SELECT server_key FROM server_keys WHERE tenant = ?1", catalog(tenant).id) {
+            try ServerKey(wire: $0.bytes(0))
+        }
+        return KeyList(keys: keys.sorted { $0.createdAt < $1.createdAt })
+    }
+
+    func revokeKey(_ request: RevokeRequest) throws -> Empty {
+        guard
+            try connection.run(
+                "DELETE FROM server_keys WHERE tenant = ?1 AND id = ?2", catalog(request.tenant).id, request.id) > 0
+        else { throw missing("key", in: request.tenant) }
+        return Empty()
+    }
+
+    func missing(_ thing: String, in tenant: Tenant) -> VirgaError {
+        VirgaError(.notFound, "\(tenant.container) has no such \(thing) in \(tenant.environment.rawValue)")
+    }
+
+    private func existingToken(_ token: Text, _ catalog: Catalog) throws -> Text {
+        guard try connection.exists("SELECT 1 FROM api_tokens WHERE tenant = ?1 AND token = ?2", catalog.id, token)
+        else {
+            throw missing("API token", in: catalog.tenant)
+        }
+        return token
+    }
+
+    private func defaultToken(_ catalog: Catalog) throws -> Text {
+        try connection.first("SELECT token FROM api_tokens WHERE tenant = ?1 AND is_default = 1", catalog.id) {
+            $0.text(0)
+        }
+            ?? Text(addToken(AddTokenRequest(tenant: catalog.tenant, label: "default"), isDefault: true).token)
+    }
+}

@@ -1,0 +1,68 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+
+/// Fills a new index from the records that were there before it. Writes keep it up to date meanwhile.
+struct IndexBuilder {
+    let connection: SQLConnection
+    let catalog: Catalog
+
+    /// Indexes the next few records. Returns true when the index is ready.
+    func advance(_ id: Int64, records limit: Int) throws -> Bool {
+        let progress = try connection.first(
+            "SELECT type, cursor FROM indexes WHERE id = ?1 AND state = ?2", id, IndexState.building.rawValue
+        ) { (type: $0.string(0), cursor: $0.bytes(1)) }
+        let indexes = progress.map { catalog.indexes(of: $0.type) } ?? []
+        guard let progress, let index = indexes.first(where: { $0.id == id }),
+            let source = indexes.first(where: { $0.definition == .creationOrder })
+        else { return true }
+
+        let rows = try connection.all(
+            """
+            SELECT r.id, r.zone, e.key FROM index_entries e CROSS JOIN records r
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key LIMIT ?4
+            """, catalog.id, progress.cursor.isEmpty ? source.keyPrefix : progress.cursor,
+            OrderedKey.successor(of: source.keyPrefix), limit + 1
+        ) { (id: $0.integer(0), zone: $0.integer(1), key: $0.bytes(2)) }
+        for row in rows.prefix(limit) {
+            guard let record = try RecordRow.find(id: row.id, in: connection)?.decoded() else { continue }
+            let derived = DerivedRows(connection: connection, catalog: catalog, zone: row.zone)
+            for key in index.keys(for: record, inZone: row.zone) { try derived.addEntry(key, record: row.id) }
+        }
+        if rows.count > limit {
+            try connection.run("UPDATE indexes SET cursor = ?2 WHERE id = ?1", id, rows[limit].key)
+            return false
+        }
+        try connection.run("UPDATE indexes SET state = ?2, cursor = NULL WHERE id = ?1", id, IndexState.ready.rawValue)
+        try SchemaWriter.restamp(tenant: catalog.id, in: connection)
+        return true
+    }
+
+    /// Finishes the field's index within this transaction, and throws if two records of a zone share a value.
+    func proveUnique(_ field: FieldDefinition, of type: String) throws {
+        guard let index = catalog.indexes(of: type).first(where: { $0.definition.parts == [IndexPart(field)] }) else {
+            return
+        }
+        while try !advance(index.id, records: 10_000) {}
+        // Equal values are next to each other in the index, or at least among those cut to the same length.
+        var run: (zone: Int64, start: Bytes, names: [Bytes: Text]) = (0, [], [:])
+        try connection.scan(
+            """
+            SELECT r.id, r.type, r.share, r.has_secrets, r.record, r.zone FROM index_entries e CROSS JOIN records r
+            JOIN zones z ON z.id = r.zone AND z.is_deleted = 0
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key
+            """, catalog.id, index.keyPrefix, OrderedKey.successor(of: index.keyPrefix)
+        ) { row in
+            let record = try RecordRow(row: row).decoded()
+            guard let value = record[field: field.name], value.compare(to: value) == 0 else { return true }
+            let key = OrderedKey.encode(value)
+            let start = Bytes(key.prefix(StoredIndex.maximumPartLength))
+            if run.zone != row.integer(5) || run.start != start { run = (row.integer(5), start, [:]) }
+            guard let other = run.names.updateValue(record.name, forKey: key) else { return true }
+            throw VirgaError(
+                .uniqueFieldError,
+                "\(type).\(field.name) cannot be unique in \(catalog.tenant.environment.rawValue): records \(other.quoted) and "
+                    + "\(record.name.quoted) have the same value")
+        }
+    }
+}

@@ -1,0 +1,109 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaRecordStore
+import VirgaSystem
+import VirgaWire
+
+extension Administration {
+    func importSchema(_ request: ImportSchemaRequest) throws -> SchemaDifference {
+        try createIfMissing(request.container)
+        let development = try catalog(request.container, .development)
+        var schema = request.schema
+        schema.subscriptionShapes = development.schema.subscriptionShapes
+        // The built-in types stay when a file leaves them out.
+        for name in [RecordType.users.name, Share.recordType] where schema[type: name] == nil {
+            schema[type: name] = development.schema[type: name]
+        }
+        if var users = schema[type: RecordType.users.name] {
+            users.fields += RecordType.users.fields.filter { users.field($0.name) == nil }
+            schema[type: users.name] = users
+        }
+        try check(schema, in: development, keeps: try catalog(request.container, .production).schema, action: "import")
+        try SchemaWriter(catalog: development, connection: connection).store(schema)
+        return difference(from: development.schema, to: schema)
+    }
+
+    func deploySchema(_ request: DeploySchemaRequest) throws -> SchemaDifference {
+        let production = try catalog(request.container, .production)
+        var schema = try catalog(request.container, .development).schema
+        // Production cannot ask for an index later, so it builds the word indexes that development put off.
+        for type in schema.types.indices {
+            for field in schema.types[type].fields.indices { schema.types[type].fields[field].isLearnt = false }
+        }
+        try check(schema, in: production, keeps: production.schema, action: "deployment")
+        let difference = difference(from: production.schema, to: schema)
+        guard request.expectedFingerprint ?? Text(difference.fingerprint) == Text(difference.fingerprint) else {
+            throw VirgaError(.conflict, "The schema has changed since the difference was shown; nothing was deployed")
+        }
+        if !request.isDryRun { try SchemaWriter(catalog: production, connection: connection).store(schema) }
+        return difference
+    }
+
+    func resetDevelopment(of container: String) throws -> Empty {
+        let old = try catalog(container, .development)
+        let statements: [StaticString] = [
+            "UPDATE zones SET is_deleted = 1 WHERE tenant = ?1 AND is_deleted = 0",
+            "DELETE FROM shares WHERE tenant = ?1",
+            "DELETE FROM share_access WHERE tenant = ?1", "DELETE FROM zone_changes WHERE tenant = ?1",
+            "DELETE FROM feeds WHERE tenant = ?1", "DELETE FROM idempotent_writes WHERE tenant = ?1",
+        ]
+        for statement in statements { try connection.run(statement, old.id) }
+        try connection.run("UPDATE tenants SET incarnation = ?2 WHERE id = ?1", old.id, Random.integer())
+        try connection.run("UPDATE indexes SET state = ?2 WHERE tenant = ?1", old.id, IndexState.dropped.rawValue)
+        try SchemaWriter.restamp(tenant: old.id, in: connection)
+        let fresh = try SchemaWriter(catalog: catalog(old.tenant), connection: connection).store(
+            catalog(container, .production).schema)
+        try createPublicZone(tenant: fresh.id)
+        for user in try connection.all("SELECT name FROM users WHERE tenant = ?1", fresh.id, read: { $0.text(0) }) {
+            try createBelongings(of: user, in: fresh)
+        }
+        Housekeeping.noteWork()
+        return Empty()
+    }
+
+    func indexes(of tenant: Tenant) throws -> IndexList {
+        let catalog = try catalog(tenant)
+        return IndexList(
+            indexes: catalog.schema.types.map(\.name).sorted().flatMap { type in
+                catalog.indexes(of: type).map {
+                    IndexStatus(type: type, definition: $0.definition, isReady: $0.isReady)
+                }
+            })
+    }
+
+    /// Adds those that are valid and fit under the cap. Production takes indexes only from a deployment.
+    func addIndexes(_ request: RequestIndexesRequest) throws -> Empty {
+        let catalog = try catalog(request.tenant)
+        guard request.tenant.environment == .development, let declared = catalog.type(named: request.type) else {
+            return Empty()
+        }
+        var type = declared
+        for index in request.definitions where type.problem(with: index) == nil && !type.indexes.contains(index) {
+            if type.extraIndexes.count < Limits.extraIndexesPerType { type.extraIndexes.append(index) }
+        }
+        if type != declared { _ = try SchemaWriter(catalog: catalog, connection: connection).learn(type) }
+        return Empty()
+    }
+
+    private func check(_ schema: Schema, in catalog: Catalog, keeps production: Schema, action: String) throws {
+        let losses = SchemaComparison(from: production, to: schema).losses
+        guard losses.isEmpty else {
+            throw VirgaError(
+                .badRequest,
+                "This \(action) could lose production data, so nothing changed: \(losses.joined(separator: "; "))")
+        }
+        for type in schema.types {
+            if catalog.isStrict, type.fields.contains(where: \.isUnique) {
+                throw VirgaError.refusedWhenStrict("unique fields")
+            }
+            guard type.fields.count > catalog.limits.fieldsPerType else { continue }
+            throw VirgaError(.badRequest, "\(type.name) is past the limit of \(catalog.limits.fieldsPerType) fields")
+        }
+    }
+
+    private func difference(from old: Schema, to new: Schema) -> SchemaDifference {
+        let changes = SchemaComparison(from: old, to: new).changes
+        let digest = SHA256.digest(of: Bytes(changes.joined(separator: "\n").utf8))
+        return SchemaDifference(changes: changes, fingerprint: Hex.encode(Bytes(digest.prefix(16))))
+    }
+}

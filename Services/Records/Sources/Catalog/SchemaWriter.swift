@@ -1,0 +1,71 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// Stores a tenant's schema, and adds and drops indexes to suit it.
+struct SchemaWriter {
+    /// A type with no more records than this gets a new index at once.
+    private static let immediateBuild = 500
+
+    let connection: SQLConnection
+    let catalog: Catalog
+
+    init(catalog: Catalog, connection: SQLConnection) {
+        self.catalog = catalog
+        self.connection = connection
+    }
+
+    init(_ writer: ZoneWriter) { self.init(catalog: writer.catalog, connection: writer.connection) }
+
+    /// Makes every process read the catalog again.
+    static func restamp(tenant: Int64, in connection: SQLConnection) throws {
+        try connection.run("UPDATE tenants SET stamp = ?2 WHERE id = ?1", tenant, Random.integer())
+    }
+
+    func learn(_ type: RecordType) throws -> Catalog {
+        var schema = catalog.schema
+        schema[type: type.name] = type
+        return try store(schema)
+    }
+
+    @discardableResult
+    func store(_ schema: Schema) throws -> Catalog {
+        try connection.run("UPDATE tenants SET schema = ?2 WHERE id = ?1", catalog.id, schema.wire)
+        var added: [Int64] = []
+        for name in Set(schema.types.map(\.name)).union(catalog.indexesByType.keys).sorted() {
+            let type = schema[type: name]
+            // A removed type keeps its creation index, through which its records are found if it comes back.
+            added += try setIndexes(of: name, to: type?.indexes ?? [.creationOrder])
+        }
+        try Self.restamp(tenant: catalog.id, in: connection)
+        let builder = IndexBuilder(connection: connection, catalog: try Catalog.load(catalog.tenant, in: connection))
+        for id in added where try !builder.advance(id, records: Self.immediateBuild) { Housekeeping.noteWork() }
+        for type in schema.types {
+            for field in type.fields where field.isUnique && catalog.type(named: type.name)?.field(field.name) != field
+            {
+                try builder.proveUnique(field, of: type.name)
+            }
+        }
+        return try Catalog.load(catalog.tenant, in: connection)
+    }
+
+    /// Returns the IDs of the indexes that need building.
+    private func setIndexes(of type: String, to wanted: [IndexDefinition]) throws -> [Int64] {
+        let stored = catalog.indexes(of: type)
+        for index in stored where !wanted.contains(index.definition) {
+            try connection.run("UPDATE indexes SET state = ?2 WHERE id = ?1", index.id, IndexState.dropped.rawValue)
+            Housekeeping.noteWork()
+        }
+        // A type without a creation index has never had a record, so there is nothing to build.
+        let state: IndexState = stored.isEmpty ? .ready : .building
+        let added = try wanted.filter { definition in !stored.contains { $0.definition == definition } }.map {
+            try connection.insert(
+                "INSERT INTO indexes (tenant, type, index_definition, state) VALUES (?1, ?2, ?3, ?4)", catalog.id, type,
+                $0.wire,
+                state.rawValue)
+        }
+        return state == .building ? added : []
+    }
+}

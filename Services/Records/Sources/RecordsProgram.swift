@@ -1,0 +1,148 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaRPC
+import VirgaRecordStore
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// virga-records: connects each RPC to the code that does its work, on the writer or on a reader.
+@EventLoop
+package struct RecordsProgram {
+    private let rpc: RPCServer
+    private let writer: SQLWriter
+    private let readers: SQLReaders
+    private let keys: WriteKeys
+    private let outbox: Outbox
+    private let housekeepingBell = Bell()
+
+    package nonisolated static func run() -> Never {
+        let summary = "Stores Virga's records, zones, shares, schemas and users."
+        ServiceHost.run(.records, summary: summary, flags: [.tombstoneRetention]) { host in
+            let program = try RecordsProgram(host)
+            program.serveRecords()
+            program.serveZonesAndShares()
+            program.serveOtherServices()
+            program.serveCatalog()
+            try program.keepHouse(host)
+        }
+    }
+
+    private init(_ host: ServiceHost) throws {
+        let secrets = host.settings.secretsFolder
+        let path = host.settings.dataFolder.recordStore
+        rpc = try RPCServer(host)
+        keys = WriteKeys(signer: try Signer(keysIn: secrets), cipher: try Cipher(keysIn: secrets))
+        writer = try SQLWriter(path: path, format: .records)
+        readers = try SQLReaders(path: path, format: .records, threads: 2)
+        outbox = Outbox(writer: writer, readers: readers)
+        host.checkReadiness = { [readers] in try await readers.read { _ in } }
+        host.willStop = { [outbox] in outbox.bell.ring() }
+    }
+
+    private func serveRecords() {
+        rpc.serve(RecordService.lookup) { [keys] batch in
+            try await readers.read { connection in
+                LookupOutcomes(
+                    outcomes: batch.calls.map { call in
+                        let result = Result {
+                            try DatabaseView(call.caller, in: connection).lookup(call, cipher: keys.cipher)
+                        }
+                        return RecordsOutcome(result, requestID: call.caller.requestID)
+                    })
+            }
+        }
+        rpc.serve(RecordService.modify) { [keys] batch in
+            let results = await writer.write(each: batch.calls) { try $1.perform(in: $0, keys: keys) }
+            didWrite()
+            return ModifyOutcomes(
+                outcomes: zip(results, batch.calls).map { RecordsOutcome($0, requestID: $1.caller.requestID) })
+        }
+    }
+
+    private func serveZonesAndShares() {
+        let cipher = keys.cipher
+        reading(RecordService.lookupZones) { try DatabaseView($0.caller, in: $1).lookupZones($0) }
+        writing(RecordService.modifyZones) { try DatabaseView($0.caller, in: $1).modifyZones($0) }
+        reading(RecordService.fetchDatabaseChanges) { try DatabaseView($0.caller, in: $1).databaseChanges($0) }
+        reading(RecordService.fetchZoneChanges) { try DatabaseView($0.caller, in: $1).zoneChanges($0, cipher: cipher) }
+        writing(RecordService.resolveShares) { try DatabaseView($0.caller, in: $1).resolveShares($0, cipher: cipher) }
+        reading(RecordService.discoverUsers) { try DatabaseView($0.caller, in: $1).discoverUsers($0) }
+    }
+
+    private func serveOtherServices() {
+        let authenticator = Authenticator(signer: keys.signer)
+        reading(AuthenticationService.authenticate) { try authenticator.authenticate($0, in: $1) }
+        writing(RecordService.checkSubscriptions) { try DatabaseView($0.caller, in: $1).checkSubscriptions($0) }
+        rpc.serve(RecordService.readOutbox) { try await outbox.read($0) }
+        // On the writer, so that a save which has redeemed a receipt and is about to commit is not missed.
+        writing(RecordService.findUnreferenced) { blobs, connection in
+            let digests = try blobs.digests.filter { digest in
+                try !connection.exists(
+                    """
+                    SELECT 1 FROM tenants t CROSS JOIN blob_references b WHERE t.container = ?1 AND b.tenant = t.id AND b.digest = ?2
+                    """, blobs.container, digest)
+            }
+            return BlobSet(container: blobs.container, digests: digests)
+        }
+    }
+
+    private func serveCatalog() {
+        let authenticator = Authenticator(signer: keys.signer)
+        administering(CatalogService.issueCredentials) { try $0.issueCredentials($1, authenticator: authenticator) }
+        administering(CatalogService.listContainers) { admin, _ in try admin.containers() }
+        administering(CatalogService.setContainer) { try $0.set($1) }
+        administering(CatalogService.addToken) { try $0.addToken($1) }
+        administering(CatalogService.listTokens) { try $0.tokens(of: $1) }
+        administering(CatalogService.revokeToken) { try $0.revokeToken($1) }
+        administering(CatalogService.addKey) { try $0.addKey($1) }
+        administering(CatalogService.listKeys) { try $0.keys(of: $1) }
+        administering(CatalogService.revokeKey) { try $0.revokeKey($1) }
+        administering(CatalogService.listUsers) { try $0.users(of: $1) }
+        administering(CatalogService.setRole) { try $0.setRole($1) }
+        administering(CatalogService.exportSchema) { try $0.catalog($1).schema }
+        administering(CatalogService.importSchema) { try $0.importSchema($1) }
+        administering(CatalogService.deploySchema) { try $0.deploySchema($1) }
+        administering(CatalogService.resetDevelopment) { try $0.resetDevelopment(of: $1.id) }
+        administering(CatalogService.listIndexes) { try $0.indexes(of: $1) }
+        administering(CatalogService.requestIndexes) { try $0.addIndexes($1) }
+    }
+
+    private func keepHouse(_ host: ServiceHost) throws {
+        let retention = try host.settings.duration(.tombstoneRetention)
+        host.keepDoing("housekeeping", wokenBy: housekeepingBell) {
+            guard try await writer.write({ try Housekeeping(connection: $0, tombstoneRetention: retention).run() })
+            else {
+                return Int(min(retention / 2, Clock.minute))
+            }
+            outbox.bell.ring()
+            return 0
+        }
+    }
+
+    private func reading<Request, Reply>(
+        _ method: RPCMethod<Request, Reply>, _ work: @escaping @Sendable (Request, SQLConnection) throws -> Reply
+    ) {
+        rpc.serve(method) { request in try await readers.read { try work(request, $0) } }
+    }
+
+    private func writing<Request, Reply>(
+        _ method: RPCMethod<Request, Reply>, _ work: @escaping @Sendable (Request, SQLConnection) throws -> Reply
+    ) {
+        rpc.serve(method) { request in
+            defer { didWrite() }
+            return try await writer.write { try work(request, $0) }
+        }
+    }
+
+    private func administering<Request, Reply>(
+        _ method: RPCMethod<Request, Reply>, _ work: @escaping @Sendable (Administration, Request) throws -> Reply
+    ) {
+        writing(method) { try work(Administration(connection: $1), $0) }
+    }
+
+    private func didWrite() {
+        outbox.bell.ring()
+        if Housekeeping.takeNote() { housekeepingBell.ring() }
+    }
+}

@@ -1,0 +1,86 @@
+import VirgaModel
+import VirgaRecordStore
+
+/// Keeps each record's `share` column true to its parents.
+extension ZoneWriter {
+    static let alreadyShared = VirgaError(
+        .badRequest, "The record is already shared, and a record can be in only one share")
+
+    /// Stores a record under the share that its place in the zone gives it, and moves its descendants along.
+    mutating func putInHierarchy(_ record: Record, bytes: Bytes? = nil, replacing old: Existing?) throws -> RecordRow {
+        if let parent = record.parent, parent != old?.record.parent { try checkParent(parent, of: record.name) }
+        let share = try governingShare(of: record)
+        guard zone.allowsWrites(under: share), zone.acceptedShares == nil || record.share == old?.record.share else {
+            throw VirgaError.outsideShare
+        }
+        let row = try put(record, bytes: bytes, replacing: old, share: share)
+        if share != old?.row.share { try moveDescendants(of: record.name, to: share) }
+        return row
+    }
+
+    /// Deletes a record. Its children stay and leave its share; a root takes its share with it.
+    mutating func removeWithItsShare(_ old: Existing) throws {
+        if let share = old.record.sharing { return try removeShare(old, share) }
+        try remove(old)
+        if old.row.share != nil, old.row.share != Share.zoneShareName {
+            try moveDescendants(of: old.record.name, to: nil)
+        }
+        if let name = old.record.share, let share = try existing(name) { try removeWithItsShare(share) }
+    }
+
+    /// Changes who sees a record that has not itself changed.
+    mutating func move(_ name: Text, type: String, from old: Text?, to new: Text?) throws {
+        try connection.run(
+            "UPDATE records SET share = ?4 WHERE tenant = ?1 AND zone = ?2 AND name = ?3", catalog.id, zone.rowID, name,
+            new)
+        let (before, after) = (try viewers(of: old), try viewers(of: new))
+        try log(name, type: type, shownTo: after.subtracting(before), hiddenFrom: before.subtracting(after))
+    }
+
+    private func governingShare(of record: Record) throws -> Text? {
+        guard !zone.id.isDefault else { return nil }
+        if try hasShare(named: Share.zoneShareName) { return Share.zoneShareName }
+        let inherited = try record.parent.flatMap {
+            try RecordRow.find($0, zone: zone.rowID, tenant: catalog.id, in: connection)?.share
+        }
+        guard record.share == nil || inherited == nil else { throw Self.alreadyShared }
+        return record.share ?? inherited
+    }
+
+    private func checkParent(_ parent: Text, of child: Text) throws {
+        guard !zone.id.isDefault else {
+            throw VirgaError(.badRequest, "A record in a default zone cannot have a parent")
+        }
+        guard var ancestor = try existing(parent), ancestor.record.sharing == nil, zone.shows(share: ancestor.row.share)
+        else {
+            throw zone.acceptedShares == nil
+                ? VirgaError(.validatingReferenceError, "The parent record \(parent.quoted) does not exist")
+                : .outsideShare
+        }
+        // Only a record that is its own parent, or has children, can close a loop.
+        guard try parent == child || derivedRows.hasSource(of: Link(target: child, kind: .parent)) else { return }
+        while ancestor.record.name != child, ancestor.record.parent != child {
+            guard let next = try ancestor.record.parent.flatMap(existing) else { return }
+            ancestor = next
+        }
+        throw VirgaError(.badRequest, "A record cannot be its own ancestor")
+    }
+
+    private mutating func moveDescendants(of root: Text, to share: Text?) throws {
+        var parents = [root]
+        while let parent = parents.popLast() {
+            for id in try derivedRows.sources(of: Link(target: parent, kind: .parent)) {
+                guard let row = try RecordRow.find(id: id, in: connection), row.share != share else { continue }
+                let child = try row.decoded()
+                if child.share != nil {
+                    guard share == nil else { throw Self.alreadyShared }
+                    continue
+                }
+                // A participant may not draw in, by re-creating a deleted parent, records that are the owner's alone.
+                guard share == nil || zone.allowsWrites(under: row.share) else { throw VirgaError.outsideShare }
+                try move(child.name, type: child.type, from: row.share, to: share)
+                parents.append(child.name)
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+import VirgaWire
+
+extension DatabaseView {
+    /// One link that does not work fails the whole request, as it does at Apple.
+    func resolveShares(_ request: ResolveSharesRequest, cipher: Cipher) throws -> ResolveSharesReply {
+        try catalog.limits.checkBatchSize(request.shortGUIDs.count, of: "shortGUIDs")
+        guard let identity = try UserIdentity.find(user: caller.signedInUser(), tenant: catalog.id, in: connection)
+        else {
+            throw VirgaError.signInRequired
+        }
+        return ResolveSharesReply(
+            shares: try request.shortGUIDs.map {
+                try resolve($0, for: identity, accepting: request.accepts, cipher: cipher)
+            })
+    }
+
+    func discoverUsers(_ request: DiscoverUsersRequest) throws -> DiscoverUsersReply {
+        _ = try caller.signedInUser()
+        try catalog.limits.checkBatchSize(request.lookups.count, of: "users")
+        return DiscoverUsersReply(
+            users: try request.lookups.map { try $0.discovered(tenant: catalog.id, in: connection) })
+    }
+
+    private func resolve(_ guid: Text, for identity: UserIdentity, accepting: Bool, cipher: Cipher) throws
+        -> ResolvedShare
+    {
+        let link = try connection.first(
+            "SELECT zone, name FROM shares WHERE tenant = ?1 AND short_guid = ?2", catalog.id, guid
+        ) {
+            (zone: $0.integer(0), name: $0.text(1))
+        }
+        guard let link, var writer = try Zone.find(rowID: link.zone, in: connection).map(writer(for:)),
+            let stored = try writer.existing(link.name), var share = stored.record.sharing
+        else { throw VirgaError(.notFound, "No share has the shortGUID \(guid.quoted)") }
+        guard var participant = share.place(for: identity) else {
+            throw VirgaError(.accessDenied, "You have not been invited to this share")
+        }
+        var record = stored.record
+        if accepting, participant.status != .accepted {
+            participant = try share.accept(participant, as: identity, newID: ZoneWriter.newParticipantID)
+            record = writer.touched(record)
+            record.sharing = share
+            _ = try writer.putShare(record, replacing: stored)
+            try writer.finish()
+        } else if accepting, catalog.isStrict {
+            throw VirgaError.refusedWhenStrict("accepting a share twice")
+        }
+        let root = participant.permission == .none ? nil : try share.root.flatMap(writer.existing)
+        return ResolvedShare(
+            zone: writer.zone.id, share: try cipher.opened(record), root: try root.map { try cipher.opened($0.record) },
+            participant: participant)
+    }
+}
+
+extension UserIdentity {
+    /// This lookup with the user and names that it leads to, or without a user if it leads to none.
+    func discovered(tenant: Int64, in connection: SQLConnection) throws -> UserIdentity {
+        let found =
+            try user.flatMap { try Self.find(user: $0, tenant: tenant, in: connection) }
+            ?? email.flatMap { try Self.find(email: $0, tenant: tenant, in: connection) }
+        return UserIdentity(
+            user: found?.user, email: email, phone: phone, givenName: found?.givenName, familyName: found?.familyName)
+    }
+}

@@ -1,0 +1,140 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSystem
+
+/// Creates, changes and deletes shares, and gives or takes their participants' access in the same transaction.
+extension ZoneWriter {
+    static func newShortGUID() -> String { "0" + Base64.encodeForURL(Random.bytes(18)) }
+    static func newParticipantID() -> Text { Text(Random.uuid()) }
+
+    func hasShare(named name: Text) throws -> Bool {
+        try connection.exists(
+            "SELECT 1 FROM shares WHERE tenant = ?1 AND zone = ?2 AND name = ?3", catalog.id, zone.rowID, name)
+    }
+
+    mutating func saveShare(_ draft: Record, replacing old: Existing?, write: ShareWrite, batchNames: Set<Text>) throws
+        -> RecordRow
+    {
+        var record = draft
+        record.parent = nil
+        guard record.links.isEmpty else {
+            throw VirgaError(.badRequest, "A share's references must have the action NONE")
+        }
+        var write = write
+        for index in write.participants.indices {
+            write.participants[index].identity = try identify(write.participants[index].identity)
+        }
+        var share = try record.sharing ?? beginShare(&record, write: write, batchNames: batchNames)
+        try share.apply(write, newID: Self.newParticipantID)
+        record.sharing = share
+        return try putShare(record, replacing: old)
+    }
+
+    /// Stores a share's record and brings its participants' access in line with it.
+    mutating func putShare(_ record: Record, replacing old: Existing?) throws -> RecordRow {
+        try setAccess(record.sharing?.access ?? [:], to: record.name)
+        return try put(record, replacing: old, share: record.name)
+    }
+
+    mutating func leaveShare(_ old: Existing, as user: Text) throws {
+        var record = touched(old.record)
+        record.sharing?.participants.removeAll { $0.identity.user == user }
+        _ = try putShare(record, replacing: old)
+    }
+
+    mutating func removeShare(_ old: Existing, _ share: Share) throws {
+        let name = old.record.name
+        try setAccess([:], to: name)
+        try remove(old)
+        try connection.run(
+            "DELETE FROM shares WHERE tenant = ?1 AND zone = ?2 AND name = ?3", catalog.id, zone.rowID, name)
+        try connection.run(
+            "UPDATE records SET share = NULL WHERE tenant = ?1 AND zone = ?2 AND share = ?3", catalog.id, zone.rowID,
+            name)
+        guard let root = try share.root.flatMap(existing) else { return }
+        var record = touched(root.record)
+        // A later share must not revive this one's link.
+        (record.share, record.shortGUID) = (nil, nil)
+        try put(record, replacing: root, share: nil)
+    }
+
+    /// The record with a new change tag, for a change that the server makes to it.
+    func touched(_ record: Record) -> Record {
+        var record = record
+        record.changeTag = Self.newChangeTag()
+        record.modified.timestamp = max(timestamp, record.modified.timestamp)
+        return record
+    }
+
+    /// Attaches a new share to its root or its zone, and returns it with the owner alone.
+    private mutating func beginShare(_ record: inout Record, write: ShareWrite, batchNames: Set<Text>) throws -> Share {
+        guard zone.acceptedShares == nil else {
+            throw VirgaError(.accessDenied, "Only a zone's owner can create a share")
+        }
+        guard !zone.id.isDefault else {
+            throw VirgaError(.badRequest, "Shares can be made only in a custom zone of the private database")
+        }
+        guard (write.root == nil) == (record.name == Share.zoneShareName) else {
+            throw VirgaError(
+                .badRequest,
+                "A share needs a forRecord, unless it is named \(Share.zoneShareName) and shares the whole zone")
+        }
+        if let name = write.root {
+            guard let root = try existing(name), root.record.sharing == nil else {
+                throw VirgaError(.badRequest, "Cannot share - no such record exists to share")
+            }
+            guard root.row.share == nil else { throw Self.alreadyShared }
+            // A root saved in this batch has just had its tag checked, and changed.
+            if let tag = write.rootChangeTag, !batchNames.contains(name), tag != Text(root.record.changeTag) {
+                throw VirgaError.staleChangeTag
+            }
+            var rootRecord = touched(root.record)
+            rootRecord.share = record.name
+            rootRecord.shortGUID = root.record.shortGUID ?? Self.newShortGUID()
+            record.shortGUID = rootRecord.shortGUID
+            _ = try putInHierarchy(rootRecord, replacing: root)
+        } else {
+            guard try !connection.exists("SELECT 1 FROM shares WHERE tenant = ?1 AND zone = ?2", catalog.id, zone.rowID)
+            else {
+                throw Self.alreadyShared
+            }
+            record.shortGUID = Self.newShortGUID()
+            try connection.run(
+                "UPDATE records SET share = ?3 WHERE tenant = ?1 AND zone = ?2", catalog.id, zone.rowID, record.name)
+        }
+        try connection.run(
+            "INSERT INTO shares (tenant, short_guid, zone, name) VALUES (?1, ?2, ?3, ?4)", catalog.id,
+            record.shortGUID.map { Text($0) }, zone.rowID, record.name)
+        let owner = Participant(
+            id: Self.newParticipantID(), identity: try identify(UserIdentity(user: zone.id.owner)), role: .owner,
+            permission: .readWrite, status: .accepted)
+        return Share(root: write.root, publicPermission: .none, participants: [owner])
+    }
+
+    private func identify(_ lookup: UserIdentity) throws -> UserIdentity {
+        try lookup.discovered(tenant: catalog.id, in: connection)
+    }
+
+    /// To someone who joins, every record of the share is a change; to someone who leaves, a deletion.
+    private mutating func setAccess(_ access: [Text: Permission], to share: Text) throws {
+        let (before, after) = (try viewers(of: share), Set(access.keys))
+        try connection.run(
+            "DELETE FROM share_access WHERE tenant = ?1 AND zone = ?2 AND share = ?3", catalog.id, zone.rowID, share)
+        for (member, permission) in access {
+            try connection.run(
+                "INSERT INTO share_access (tenant, member, zone, share, can_write) VALUES (?1, ?2, ?3, ?4, ?5)",
+                catalog.id,
+                member, zone.rowID, share, permission == .readWrite)
+        }
+        viewersByShare[share] = after
+        guard before != after else { return }
+        let members = try connection.all(
+            "SELECT name, type FROM records WHERE tenant = ?1 AND zone = ?2 AND share = ?3 ORDER BY id", catalog.id,
+            zone.rowID, share
+        ) { ($0.text(0), $0.string(1)) }
+        let (joined, left) = (after.subtracting(before), before.subtracting(after))
+        for (name, type) in members { try log(name, type: type, shownTo: joined, hiddenFrom: left) }
+        // Those who joined hear of the share's own record next; those who left no longer would.
+        if !left.isEmpty { try announce(.update, to: left) }
+    }
+}

@@ -1,0 +1,136 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+import VirgaWire
+
+/// Carries out one `records/modify` request.
+///
+/// `VALIDATE` references are checked when the batch ends, so that source and target can come in either order.
+/// If one fails, the batch is undone and run again without the operations at fault.
+struct BatchWriter {
+    private struct Undo: Error {}
+
+    /// Each run can expose further failures along a chain of references. This bounds the work.
+    private static let maximumRuns = 16
+
+    private let request: ModifyRequest
+    private let view: DatabaseView
+    private let zone: Zone
+    private let runner: OperationRunner
+    private var failures: [Int: VirgaError] = [:]
+
+    /// The records in the reply are as stored, with encrypted fields still sealed.
+    static func modify(_ request: ModifyRequest, in view: DatabaseView, keys: WriteKeys) throws -> RecordsReply {
+        var batch = try BatchWriter(request, view: view, keys: keys)
+        for run in 1... {
+            do {
+                return try view.connection.undoingOnFailure { try batch.run(isLast: run == maximumRuns) }
+            } catch is Undo {
+                if request.isAtomic { break }
+            }
+        }
+        let cancelled = VirgaError(.atomicError, "Atomic failure: another operation in the batch was refused")
+        let results = try request.operations.indices.map { try batch.refusal(of: $0, batch.failures[$0] ?? cancelled) }
+        return RecordsReply(zone: batch.zone.id, results: results)
+    }
+
+    private init(_ request: ModifyRequest, view: DatabaseView, keys: WriteKeys) throws {
+        let user = try request.caller.signedInUser()
+        try view.catalog.limits.checkBatchSize(request.operations.count, of: "operations")
+        self.request = request
+        self.view = view
+        zone = try view.zone(request.zone)
+        if request.isAtomic, zone.id.isDefault {
+            throw VirgaError(.badRequest, "atomic operations not supported in default zone")
+        }
+        var names = Set<Text>()
+        for (index, operation) in request.operations.enumerated() where !names.insert(operation.name).inserted {
+            throw VirgaError(.badRequest, "Record \(operation.name.quoted) is named twice (at operations[\(index)])")
+        }
+        runner = OperationRunner(view: view, user: user, keys: keys, batchNames: names)
+    }
+
+    private mutating func run(isLast: Bool) throws -> RecordsReply {
+        var writer = view.writer(for: zone)
+        var applied = [Applied?](repeating: nil, count: request.operations.count)
+        for index in executionOrder(of: request.operations) where failures[index] == nil {
+            do { applied[index] = try runner.run(request.operations[index], with: &writer) } catch let error
+                as VirgaError
+            {
+                failures[index] = error
+            }
+        }
+        let failureCount = failures.count
+        try checkValidatedReferences(applied, in: writer, refusingAllOnFailure: isLast)
+        if failures.count > failureCount || (request.isAtomic && !failures.isEmpty) { throw Undo() }
+        try writer.finish()
+
+        let needsRereading = applied.contains { $0?.touchedOthers == true }
+        let results = try request.operations.enumerated().map { index, operation in
+            if let failure = failures[index] { return try refusal(of: index, failure) }
+            guard let saved = applied[index]?.row else { return RecordResult(name: operation.name) }
+            let row = try (needsRereading ? RecordRow.find(id: saved.id, in: view.connection) : nil) ?? saved
+            return RecordResult(name: operation.name, record: try shown(row, after: operation, catalog: writer.catalog))
+        }
+        return RecordsReply(zone: zone.id, results: results, syncToken: try view.syncToken(of: writer.zone))
+    }
+
+    private mutating func checkValidatedReferences(
+        _ applied: [Applied?], in writer: ZoneWriter, refusingAllOnFailure: Bool
+    ) throws {
+        let pending = applied.indices.filter { applied[$0]?.validatedNames.isEmpty == false }
+        for index in pending {
+            let dangling = try applied[index]?.validatedNames.first { name in
+                try writer.derivedRows.hasSource(of: Link(target: name, kind: .validate))
+                    && RecordRow.find(name, zone: zone.rowID, tenant: view.catalog.id, in: view.connection) == nil
+            }
+            guard let dangling else { continue }
+            failures[index] = VirgaError(
+                .validatingReferenceError,
+                request.operations[index].kind.isDeletion
+                    ? "Record \(dangling.quoted) cannot be deleted while a VALIDATE reference points to it"
+                    : "The VALIDATE reference's target \(dangling.quoted) does not exist")
+        }
+        guard refusingAllOnFailure, pending.contains(where: { failures[$0] != nil }) else { return }
+        for index in applied.indices where failures[index] == nil {
+            failures[index] = VirgaError(
+                .validatingReferenceError, "A long chain of VALIDATE references in this batch is broken")
+        }
+    }
+
+    /// A conflict comes with the server's record, if the caller may read it.
+    private func refusal(of index: Int, _ error: VirgaError) throws -> RecordResult {
+        let name = request.operations[index].name
+        let current = error.code == .conflict ? try? view.readableRow(name, in: zone) : nil
+        return RecordResult(name: name, record: current?.bytes, error: error)
+    }
+
+    /// Someone who may write a record but not read it gets back only the fields that they sent.
+    private func shown(_ row: RecordRow, after operation: RecordOperation, catalog: Catalog) throws -> Bytes {
+        if try view.isGranted(\.canRead, on: catalog.type(named: row.type), creator: row.decoded().created.user) {
+            return row.bytes
+        }
+        var record = try row.decoded()
+        record.fields.removeAll { field in !operation.fields.contains { $0.name == field.name } }
+        return record.wire
+    }
+}
+
+/// The order of the request, except that a parent goes before its children and a share after its root.
+func executionOrder(of operations: [RecordOperation]) -> [Int] {
+    guard operations.contains(where: { $0.parent != nil || $0.share != nil }) else { return Array(operations.indices) }
+    let indexByName = Dictionary(operations.enumerated().map { ($1.name, $0) }) { first, _ in first }
+    var isPlaced = [Bool](repeating: false, count: operations.count)
+    var order: [Int] = []
+    for start in operations.indices {
+        var chain: [Int] = []
+        var next: Int? = start
+        while let index = next, !isPlaced[index] {
+            isPlaced[index] = true
+            chain.append(index)
+            next = (operations[index].share?.root ?? operations[index].parent).flatMap { indexByName[$0] }
+        }
+        order += chain.reversed()
+    }
+    return order
+}

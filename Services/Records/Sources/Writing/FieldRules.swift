@@ -1,0 +1,69 @@
+import VirgaModel
+
+/// Decides what a write's fields mean under a schema, and what development learns from them.
+struct FieldRules {
+    let environment: Environment
+    let scope: Scope
+    let limits: Limits
+
+    /// The type that a write names, as the schema has it or as development is about to learn it.
+    func type(named name: String, declared: RecordType?, typeCount: Int, container: String) throws(VirgaError)
+        -> RecordType
+    {
+        if let declared { return declared }
+        guard environment == .development else {
+            throw VirgaError(
+                .notFound,
+                "Cannot create new type \(name) in production schema. Save one in development or import it, then run: "
+                    + "virga schema deploy --container \(container)")
+        }
+        guard typeCount < Limits.recordTypes else {
+            throw VirgaError(.badRequest, "The schema is at its limit of \(Limits.recordTypes) record types")
+        }
+        return .learnt(name)
+    }
+
+    /// The field to store, or `nil` to clear it. A new field is added to `type`.
+    func accept(_ write: FieldWrite, into type: inout RecordType) throws(VirgaError) -> Field? {
+        guard let value = write.value else { return nil }
+        if write.isEncrypted {
+            guard scope != .public else {
+                throw VirgaError(.badRequest, "encrypted fields are not supported in the public database")
+            }
+            guard value.kind != .asset, value.kind != .reference else {
+                throw VirgaError(
+                    .badRequest, "Field '\(write.name)' cannot be encrypted: it holds an asset or a reference")
+            }
+        }
+        if type.field(write.name) == nil { try learn(write, into: &type) }
+        guard let definition = type.field(write.name) else {
+            return Field(name: write.name, value: value, isEncrypted: write.isEncrypted)
+        }
+        return Field(name: write.name, value: try definition.accept(value, from: write), isEncrypted: write.isEncrypted)
+    }
+
+    private func learn(_ write: FieldWrite, into type: inout RecordType) throws(VirgaError) {
+        guard environment == .development else {
+            throw VirgaError(
+                .badRequest,
+                "Field \(write.name) not found in \(type.name). Add it in development, then run: virga schema deploy")
+        }
+        guard type.fields.count < limits.fieldsPerType else {
+            throw VirgaError(.badRequest, "\(type.name) is at its limit of \(limits.fieldsPerType) fields")
+        }
+        if let definition = FieldDefinition(learning: write) { type.fields.append(definition) }
+    }
+}
+
+extension Reference {
+    /// The reference as a record in `home` stores it: without a zone if it is the same one, and with a real owner.
+    func stored(in home: ZoneID, field: String) throws(VirgaError) -> Reference {
+        guard var zone else { return self }
+        if zone.owner.isEmpty || home.owner == ZoneID.publicOwner { zone.owner = home.owner }
+        guard zone == home || action == .none else {
+            throw VirgaError(
+                .badRequest, "A \(action.rawValue) reference must stay within its zone (in field '\(field)')")
+        }
+        return Reference(name: name, zone: zone == home ? nil : zone, action: action)
+    }
+}

@@ -1,0 +1,99 @@
+import VirgaModel
+import VirgaRecordStore
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// A stored record, decoded.
+struct Existing {
+    let row: RecordRow
+    let record: Record
+
+    init(row: RecordRow, record: Record) {
+        self.row = row
+        self.record = record
+    }
+
+    init(_ row: RecordRow) throws { self.init(row: row, record: try row.decoded()) }
+}
+
+/// Writes records in one zone, each with its index entries, links, change entries and outbox row.
+///
+/// It applies no rule about who may write what. Call `finish` before the transaction ends.
+struct ZoneWriter {
+    let connection: SQLConnection
+    var catalog: Catalog
+    var zone: Zone
+    /// The installation that is writing.
+    let device: Text?
+    let now = Clock.nowMicroseconds
+    /// The owner and participants whose database feed must name this zone.
+    var feedsToUpdate: Set<Text> = []
+    /// Each share's participants, as far as they have been needed.
+    var viewersByShare: [Text: Set<Text>] = [:]
+
+    init(connection: SQLConnection, catalog: Catalog, zone: Zone, device: Text? = nil) {
+        self.connection = connection
+        self.catalog = catalog
+        self.zone = zone
+        self.device = device
+    }
+
+    var timestamp: Int64 { now / 1000 }
+
+    /// Random, so that a tag does not come round again after a delete, a reset or a restore.
+    static func newChangeTag() -> String { String(UInt64(bitPattern: Random.integer()) >> 4, radix: 16) }
+
+    func existing(_ name: Text) throws -> Existing? {
+        try RecordRow.find(name, zone: zone.rowID, tenant: catalog.id, in: connection).map(Existing.init)
+    }
+
+    /// Runs `work`, and if it throws, undoes what it did to the store and to this writer.
+    mutating func undoingOnFailure<Value>(_ work: (inout ZoneWriter) throws -> Value) throws -> Value {
+        var draft = self
+        let value = try connection.undoingOnFailure { try work(&draft) }
+        self = draft
+        return value
+    }
+
+    /// Stores the record, whose encoding is `bytes`, under `share`.
+    @discardableResult
+    mutating func put(_ record: Record, bytes: Bytes? = nil, replacing old: Existing?, share: Text?) throws -> RecordRow
+    {
+        let bytes = bytes ?? record.wire
+        let hasSecrets = record.fields.contains(where: \.isEncrypted)
+        let id: Int64
+        if let old {
+            id = old.row.id
+            try connection.run(
+                "UPDATE records SET share = ?2, has_secrets = ?3, record = ?4 WHERE id = ?1", id, share, hasSecrets,
+                bytes)
+        } else {
+            id = try connection.insert(
+                "INSERT INTO records (tenant, zone, name, type, share, has_secrets, record) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+                catalog.id, zone.rowID, record.name, record.type, share, hasSecrets, bytes)
+        }
+        try derivedRows.update(id: id, from: old?.record, to: record)
+        let participants = try logChange(to: record.name, type: record.type, from: old?.row.share, to: share)
+        try announce(old == nil ? .create : .update, record: bytes, type: record.type, to: participants)
+        return RecordRow(id: id, type: record.type, share: share, hasSecrets: hasSecrets, bytes: bytes)
+    }
+
+    mutating func remove(_ old: Existing) throws {
+        try derivedRows.update(id: old.row.id, from: old.record, to: nil)
+        try connection.run("DELETE FROM records WHERE id = ?1", old.row.id)
+        let participants = try logChange(
+            to: old.record.name, type: old.row.type, from: old.row.share, to: nil, isDeletion: true)
+        try announce(.delete, record: old.row.bytes, type: old.row.type, to: participants)
+    }
+
+    /// Adds a row to the outbox. Without a record, the change is to the zone or to who shares it.
+    func announce(_ kind: ChangeKind, record: Bytes? = nil, type: String? = nil, to participants: Set<Text>) throws {
+        let change = Change(
+            id: Random.bytes(16), tenant: catalog.tenant, zone: zone.id, kind: kind, committedAt: now, record: record,
+            recordType: type, device: device, participants: Array(participants))
+        try connection.run("INSERT INTO outbox (change) VALUES (?1)", change.wire)
+    }
+
+    var derivedRows: DerivedRows { DerivedRows(connection: connection, catalog: catalog, zone: zone.rowID) }
+}

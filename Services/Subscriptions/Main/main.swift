@@ -1,0 +1,3 @@
+import VirgaSubscriptions
+
+SubscriptionsProgram.run()

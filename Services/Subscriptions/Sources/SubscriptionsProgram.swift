@@ -1,0 +1,102 @@
+import VirgaModel
+import VirgaRPC
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// virga-subscriptions: follows the records service's outbox, and keeps each device's notifications.
+@EventLoop
+package final class SubscriptionsProgram {
+    private let writer: SQLWriter
+    private let readers: SQLReaders
+    private let records: RPCClient
+    private let newNotifications = Bell()
+    /// Outbox positions whose notifications are stored, and which the records service has yet to hear of.
+    private var handled: [Int64] = []
+
+    package nonisolated static func run() -> Never {
+        let summary = "Matches Virga's changes against subscriptions and queues the notifications."
+        ServiceHost.run(.subscriptions, summary: summary, flags: [.url(of: .records)]) { host in
+            try SubscriptionsProgram(host.settings).serve(on: host)
+        }
+    }
+
+    private init(_ settings: Settings) throws {
+        records = try RPCClient(.records, settings: settings)
+        writer = try SQLWriter(path: settings.dataFolder.subscriptionStore, format: .subscriptions)
+        readers = try SQLReaders(path: settings.dataFolder.subscriptionStore, format: .subscriptions, threads: 1)
+    }
+
+    private func serve(on host: ServiceHost) throws {
+        let rpc = try RPCServer(host)
+        rpc.serve(SubscriptionService.modify, modify)
+        rpc.serve(SubscriptionService.watch, watch)
+        rpc.serve(SubscriptionService.lookup) { [readers] request in
+            try await readers.read {
+                SubscriptionsReply(results: try SubscriptionTable(request.caller, in: $0).lookup(request))
+            }
+        }
+        rpc.serve(SubscriptionService.registerDevice) { [writer] request in
+            try await writer.write { try Devices(connection: $0).register(request) }
+        }
+        rpc.serve(SubscriptionService.take) { [writer] batch in
+            TakeOutcomes(
+                outcomes: await writer.write(each: batch.calls) { try Devices(connection: $0).take($1) }.map {
+                    TakeOutcome($0)
+                })
+        }
+        rpc.serve(SubscriptionService.reset) { [writer] tenant in
+            try await writer.write { try SubscriptionTable.deleteAll(of: tenant, in: $0) }
+            return ResetReply()
+        }
+        host.checkReadiness = { [readers] in try await readers.read { _ in } }
+        host.willStop = newNotifications.ring
+        host.keepDoing("following the outbox", followOutbox)
+        host.keepDoing("forgetting old notifications") { [writer] in
+            try await writer.write { try Devices(connection: $0).forgetOldNotifications() } ? 0 : Int(Clock.hour)
+        }
+    }
+
+    private func modify(_ request: ModifySubscriptionsRequest) async throws -> SubscriptionsReply {
+        let check = CheckSubscriptionsRequest(
+            caller: request.caller, subscriptions: request.operations.compactMap(\.subscription))
+        let verdicts =
+            check.subscriptions.isEmpty
+            ? []
+            : try await records.call(RecordService.checkSubscriptions, check, requestID: request.caller.requestID)
+                .verdicts
+        return try await writer.write { connection in
+            let table = try SubscriptionTable(request.caller, in: connection)
+            var verdicts = verdicts[...]
+            let results = try request.operations.map { operation in
+                guard operation.subscription != nil else { return try table.apply(operation) }
+                let verdict = verdicts.popFirst()
+                guard let checked = verdict?.subscription else {
+                    return SubscriptionResult(id: operation.id, error: verdict?.error ?? .serverFault)
+                }
+                return try table.apply(
+                    SubscriptionOperation(id: operation.id, subscription: checked, mustExist: operation.mustExist))
+            }
+            return SubscriptionsReply(results: results)
+        }
+    }
+
+    private func watch(_ request: WatchRequest) async throws -> WatchReply {
+        let rings = newNotifications.rings
+        let reply = try await readers.read { try Devices(connection: $0).notified(after: request.position) }
+        guard reply.position == request.position else { return reply }
+        await newNotifications.wait(after: rings, milliseconds: request.waitMilliseconds)
+        return try await readers.read { try Devices(connection: $0).notified(after: request.position) }
+    }
+
+    /// A change is acknowledged only after its notifications are on disk, so a crash repeats it and loses nothing.
+    private func followOutbox() async throws -> Int {
+        let request = ReadOutboxRequest(acknowledged: handled, waitMilliseconds: 20_000)
+        let batch = try await records.call(RecordService.readOutbox, request, timeoutMilliseconds: 30_000)
+        handled = []
+        guard !batch.entries.isEmpty else { return 0 }
+        if try await writer.write({ try Dispatcher(connection: $0).dispatch(batch) }) > 0 { newNotifications.ring() }
+        handled = batch.entries.map(\.position)
+        return 0
+    }
+}

@@ -1,0 +1,46 @@
+#pragma once
+#include <curl/curl.h>
+
+// Typed forms of libcurl's variadic functions, which Swift cannot call.
+
+typedef size_t (*virga_curl_data_callback)(char *, size_t, size_t, void *);
+
+static inline void virga_curl_set_number(CURL *easy, CURLoption option, long value) {
+    curl_easy_setopt(easy, option, value);
+}
+
+static inline void virga_curl_set_size(CURL *easy, CURLoption option, curl_off_t value) {
+    curl_easy_setopt(easy, option, value);
+}
+
+static inline void virga_curl_set_string(CURL *easy, CURLoption option, const char *value) {
+    curl_easy_setopt(easy, option, value);
+}
+
+static inline void virga_curl_set_pointer(CURL *easy, CURLoption option, const void *value) {
+    curl_easy_setopt(easy, option, value);
+}
+
+static inline void virga_curl_set_callback(CURL *easy, CURLoption option, virga_curl_data_callback callback) {
+    curl_easy_setopt(easy, option, callback);
+}
+
+static inline void virga_curl_set_prerequest(CURL *easy, curl_prereq_callback callback, void *context) {
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, callback);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, context);
+}
+
+static inline long virga_curl_status(CURL *easy) {
+    long status = 0;
+    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static inline void virga_curl_configure_multi(CURLM *multi, curl_socket_callback socket,
+                                              curl_multi_timer_callback timer, void *context, long kept_connections) {
+    curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, socket);
+    curl_multi_setopt(multi, CURLMOPT_SOCKETDATA, context);
+    curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, timer);
+    curl_multi_setopt(multi, CURLMOPT_TIMERDATA, context);
+    curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, kept_connections);
+}

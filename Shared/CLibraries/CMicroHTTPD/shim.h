@@ -1,0 +1,44 @@
+#pragma once
+#include <microhttpd.h>
+
+// Typed forms of libmicrohttpd's variadic functions, which Swift cannot call.
+
+// Leaves URLs as sent: request signatures cover the raw path, and decoding would cut a value at %00.
+static inline size_t virga_mhd_keep_escapes(void *context, struct MHD_Connection *connection, char *text) {
+    return __builtin_strlen(text);
+}
+
+typedef void *(*virga_mhd_target_callback)(void *, const char *, struct MHD_Connection *);
+
+static inline struct MHD_Daemon *virga_mhd_start(int listener, MHD_AccessHandlerCallback handle,
+                                                 virga_mhd_target_callback begin, MHD_RequestCompletedCallback end,
+                                                 void *context, unsigned connections, unsigned idle_seconds,
+                                                 size_t connection_memory) {
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO, 0, NULL, NULL, handle, context,
+                            MHD_OPTION_LISTEN_SOCKET, listener,
+                            MHD_OPTION_URI_LOG_CALLBACK, begin, context,
+                            MHD_OPTION_NOTIFY_COMPLETED, end, context,
+                            MHD_OPTION_UNESCAPE_CALLBACK, virga_mhd_keep_escapes, NULL,
+                            MHD_OPTION_CONNECTION_LIMIT, connections,
+                            MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, connection_memory,
+                            MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+                            MHD_OPTION_END);
+}
+
+static inline int virga_mhd_epoll_descriptor(struct MHD_Daemon *daemon) {
+    const union MHD_DaemonInfo *info = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD);
+    return info ? info->epoll_fd : -1;
+}
+
+static inline int virga_mhd_socket(struct MHD_Connection *connection) {
+    const union MHD_ConnectionInfo *info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    return info ? info->connect_fd : -1;
+}
+
+// Swift names the cases of these enums differently from one libmicrohttpd version to the next.
+
+static const enum MHD_Result virga_mhd_yes = MHD_YES;
+static const enum MHD_Result virga_mhd_no = MHD_NO;
+static const enum MHD_ValueKind virga_mhd_header = MHD_HEADER_KIND;
+static const enum MHD_ResponseMemoryMode virga_mhd_copy = MHD_RESPMEM_MUST_COPY;

@@ -1,0 +1,68 @@
+import VirgaModel
+import VirgaSystem
+
+/// Carries a body from one writer to one reader in bounded memory: the writer stops while the pipe is full.
+@EventLoop
+package final class BytePipe {
+    package enum End {
+        case finished
+        /// One side gave up before the last byte.
+        case broken
+    }
+
+    package struct Broken: Error {}
+
+    private static let capacity = 256 << 10
+
+    /// Set once, by the writer or by a reader that wants no more.
+    package private(set) var end: End?
+    /// Each is called once, when its side can go on or the pipe has ended.
+    var whenReadable: (@EventLoop () -> Void)?
+    var whenWritable: (@EventLoop () -> Void)?
+    var whenBroken: (@EventLoop () -> Void)?
+
+    private var buffer = Bytes()
+    private var start = 0
+
+    var isFull: Bool { buffer.count >= Self.capacity }
+
+    func write(_ bytes: UnsafeRawBufferPointer) {
+        guard end == nil else { return }
+        buffer.append(contentsOf: bytes.assumingMemoryBound(to: UInt8.self))
+        whenReadable.take()?()
+    }
+
+    /// Moves waiting bytes to `destination`, and returns how many.
+    func read(into destination: UnsafeMutableRawBufferPointer) -> Int {
+        let count = min(destination.count, buffer.count - start)
+        buffer[start..<start + count].withUnsafeBytes { destination.copyMemory(from: $0) }
+        start += count
+        if start == buffer.count {
+            buffer.removeAll(keepingCapacity: true)
+            start = 0
+            whenWritable.take()?()
+        }
+        return count
+    }
+
+    /// The next bytes, or `nil` after the last.
+    package func next() async throws(Broken) -> Bytes? {
+        while buffer.isEmpty, end == nil {
+            await withUnsafeContinuation { continuation in whenReadable = { continuation.resume() } }
+        }
+        if end == .broken { throw Broken() }
+        guard !buffer.isEmpty else { return nil }
+        return Bytes(unsafeUninitializedCapacity: buffer.count - start) { bytes, count in
+            count = read(into: UnsafeMutableRawBufferPointer(bytes))
+        }
+    }
+
+    package func close(_ end: End) {
+        guard self.end == nil else { return }
+        self.end = end
+        whenReadable.take()?()
+        whenWritable.take()?()
+        let whenBroken = whenBroken.take()
+        if end == .broken { whenBroken?() }
+    }
+}

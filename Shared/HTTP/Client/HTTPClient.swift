@@ -1,0 +1,113 @@
+import CCurl
+import VirgaSystem
+
+/// libcurl's multi interface, driven by the event loop. It keeps connections open between requests.
+@EventLoop
+package final class HTTPClient {
+    package static let shared = HTTPClient()
+
+    private let multi: UnsafeMutableRawPointer?
+    private var transfers: [UnsafeMutableRawPointer: Transfer] = [:]
+    private var spareHandles: [UnsafeMutableRawPointer] = []
+    private var timer: (deadline: Int64, timer: LoopTimer)?
+    private var isKickScheduled = false
+
+    private init() {
+        curl_global_init(Int(CURL_GLOBAL_SSL))
+        multi = curl_multi_init()
+        virga_curl_configure_multi(multi, socketChanged, timeoutChanged, nil, 64)
+    }
+
+    /// Throws `TransportError` if there is no reply. Any status counts as a reply.
+    package func send(_ request: OutgoingRequest) async throws -> HTTPReply {
+        guard let handle = spareHandles.popLast() ?? curl_easy_init() else {
+            throw TransportError(description: "libcurl is out of memory", mayHaveArrived: false)
+        }
+        virga_curl_set_number(handle, CURLOPT_NOSIGNAL, 1)
+        virga_curl_set_number(handle, CURLOPT_CONNECTTIMEOUT_MS, 2000)
+        // Retired well before a Virga server would close it as idle.
+        virga_curl_set_number(handle, CURLOPT_MAXAGE_CONN, HTTPServer.idleSeconds / 2)
+        // The services' secret must not go to whatever proxy the environment names.
+        virga_curl_set_string(handle, CURLOPT_PROXY, "")
+        return try await withUnsafeThrowingContinuation { continuation in
+            let transfer = Transfer(request, handle: handle, client: self, continuation: continuation)
+            transfers[handle] = transfer
+            if curl_multi_add_handle(multi, handle) != CURLM_OK { finish(transfer, code: CURLE_FAILED_INIT) }
+        }
+    }
+
+    func finish(_ transfer: Transfer, code: CURLcode) {
+        let handle = transfer.handle
+        curl_multi_remove_handle(multi, handle)
+        transfer.finish(code)
+        transfers[handle] = nil
+        guard spareHandles.count < 32 else { return curl_easy_cleanup(handle) }
+        curl_easy_reset(handle)
+        spareHandles.append(handle)
+    }
+
+    fileprivate func watch(_ socket: Int32, for interest: Int32) {
+        guard interest != CURL_POLL_REMOVE else { return EventLoop.stopWatching(socket) }
+        let wanted = IOEvents().union(interest & CURL_POLL_IN != 0 ? .readable : [])
+            .union(interest & CURL_POLL_OUT != 0 ? .writable : [])
+        EventLoop.watch(socket, for: wanted) { [self] events in
+            let read = events.isDisjoint(with: [.readable, .failed]) ? 0 : CURL_CSELECT_IN
+            act(on: socket, flags: read | (events.isDisjoint(with: [.writable, .failed]) ? 0 : CURL_CSELECT_OUT))
+        }
+    }
+
+    fileprivate func wake(inMilliseconds delay: Int) {
+        guard delay >= 0 else { return }
+        guard delay > 0 else { return kickSoon() }
+        // libcurl moves its timeout with every request. An early call is harmless, so an earlier timer is kept.
+        let deadline = Clock.uptimeMilliseconds + Int64(delay)
+        if let timer, timer.deadline <= deadline { return }
+        timer?.timer.cancel()
+        timer = (
+            deadline,
+            EventLoop.after(milliseconds: delay + 1) { [self] in
+                timer = nil
+                runTimeouts()
+            }
+        )
+    }
+
+    private func kickSoon() {
+        guard !isKickScheduled else { return }
+        isKickScheduled = true
+        EventLoop.atEndOfTurn { [self] in
+            isKickScheduled = false
+            runTimeouts()
+        }
+    }
+
+    private func runTimeouts() {
+        act(on: CURL_SOCKET_TIMEOUT, flags: 0)
+        var remaining = -1
+        curl_multi_timeout(multi, &remaining)
+        wake(inMilliseconds: remaining)
+    }
+
+    private func act(on socket: Int32, flags: Int32) {
+        var count: Int32 = 0
+        curl_multi_socket_action(multi, socket, flags, &count)
+        while let message = curl_multi_info_read(multi, &count)?.pointee {
+            if let transfer = message.easy_handle.flatMap({ transfers[$0] }) {
+                finish(transfer, code: message.data.result)
+            }
+        }
+    }
+}
+
+private func socketChanged(
+    _: UnsafeMutableRawPointer?, socket: Int32, interest: Int32, _: UnsafeMutableRawPointer?,
+    _: UnsafeMutableRawPointer?
+) -> Int32 {
+    EventLoop.enter { HTTPClient.shared.watch(socket, for: interest) }
+    return 0
+}
+
+private func timeoutChanged(_: UnsafeMutableRawPointer?, milliseconds: Int, _: UnsafeMutableRawPointer?) -> Int32 {
+    EventLoop.enter { HTTPClient.shared.wake(inMilliseconds: milliseconds) }
+    return 0
+}

@@ -1,0 +1,122 @@
+import VirgaModel
+import VirgaSystem
+
+/// One request, from its first line to its response.
+///
+/// libmicrohttpd takes a response only before the body or after all of it, so a body that nobody wants is read and
+/// dropped. That also lets a client that is still sending see the refusal.
+@EventLoop
+final class Exchange {
+    private static let discardLimit = 64 << 20
+
+    private let server: HTTPServer
+    private let connection: ServerConnection
+    private let target: RequestTarget
+    private let startedAt = Clock.uptimeMicroseconds
+    private var routed: (request: HTTPRequest, route: Route)?
+    private var isHandling = false
+    private var response: HTTPResponse?
+    private var discarded = 0
+
+    init(server: HTTPServer, connection: ServerConnection, target: RequestTarget) {
+        self.server = server
+        self.connection = connection
+        self.target = target
+    }
+
+    /// Called for the headers, for each piece of the body, at its end, and after each resumption.
+    /// Returns false to close the connection.
+    func advance(method: @autoclosure () -> String, data: UnsafeRawBufferPointer) -> Bool {
+        guard let (request, route) = routed else { return begin(method: method()) }
+        guard data.isEmpty else { return receive(data, for: request, on: route) }
+        if case .streamed = route.bodyHandling { request.bodyStream.close(.finished) }
+        if !isHandling, response == nil { handle(request, on: route) }
+        if let response { return connection.send(response) }
+        connection.suspend()
+        return true
+    }
+
+    func end() {
+        connection.end()
+        if let response, case .stream(let pipe, _) = response.body { pipe.close(.broken) }
+        guard let (request, route) = routed else { return }
+        request.connection = nil
+        if case .streamed = route.bodyHandling { request.bodyStream.close(.broken) }
+        server.requestsInFlight -= 1
+    }
+
+    private func begin(method: String) -> Bool {
+        let route = server.router.route(method: method, path: target.segments)
+        let request = HTTPRequest(
+            method: method, target: target, parameters: route.parameters(in: target.segments), connection: connection)
+        routed = (request, route)
+        server.requestsInFlight += 1
+        let length = request.contentLength
+        if length != nil, request.header("Transfer-Encoding") != nil {
+            refuse(VirgaError(.badRequest, "A request cannot have both Content-Length and Transfer-Encoding"))
+            return response.map(connection.send) ?? false
+        }
+        if server.isDraining {
+            request.responseHeaders.append(("Connection", "close"))
+            refuse(VirgaError(.tryAgainLater, "The service is stopping"))
+        } else if case .buffered(let limit) = route.bodyHandling {
+            if length ?? 0 > limit { refuseBody(over: limit) }
+        } else {
+            handle(request, on: route)
+        }
+        guard let response, length ?? 0 > Self.discardLimit || request.header("Expect") != nil else { return true }
+        return connection.send(response)
+    }
+
+    private func receive(_ data: UnsafeRawBufferPointer, for request: HTTPRequest, on route: Route) -> Bool {
+        guard response == nil else {
+            discarded += data.count
+            return discarded <= Self.discardLimit
+        }
+        switch route.bodyHandling {
+        case .buffered(let limit) where request.body.count + data.count > limit:
+            request.body = []
+            refuseBody(over: limit)
+        case .buffered:
+            request.body.append(contentsOf: data.assumingMemoryBound(to: UInt8.self))
+        case .streamed:
+            let pipe = request.bodyStream
+            pipe.write(data)
+            if pipe.isFull, pipe.end == nil {
+                connection.suspend()
+                pipe.whenWritable = { [connection] in connection.resume() }
+            }
+        }
+        return true
+    }
+
+    private func handle(_ request: HTTPRequest, on route: Route) {
+        isHandling = true
+        EventLoop.start { [self] in
+            do { respond(try await route.handler(request)) } catch is BytePipe.Broken {
+                refuse(VirgaError(.badRequest, "The body ended early"))
+            } catch {
+                refuse(VirgaError(reporting: error, requestID: request.id))
+            }
+        }
+    }
+
+    private func refuseBody(over limit: Int) {
+        refuse(VirgaError(.badRequest, "The request body is larger than the limit of \(limit) bytes"))
+    }
+
+    private func refuse(_ error: VirgaError) {
+        if let request = routed?.request { respond(server.router.renderError(error, request)) }
+    }
+
+    private func respond(_ plain: consuming HTTPResponse) {
+        guard let (request, route) = routed else { return }
+        plain.headers += request.responseHeaders
+        server.router.decorate(&plain, request)
+        route.metrics.record(status: plain.status, microseconds: Clock.uptimeMicroseconds - startedAt)
+        if request.connection == nil, case .stream(let pipe, _) = plain.body { pipe.close(.broken) }
+        response = plain
+        connection.stopWatching()
+        connection.resume()
+    }
+}

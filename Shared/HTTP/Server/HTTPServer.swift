@@ -1,0 +1,103 @@
+import CMicroHTTPD
+import Glibc
+import VirgaModel
+import VirgaSystem
+
+/// libmicrohttpd, driven by the event loop. It serves until the process ends.
+@EventLoop
+package final class HTTPServer {
+    package nonisolated static let idleSeconds = 60
+
+    package let address: SocketAddress
+    let router: Router
+    var requestsInFlight = 0
+    private(set) var isDraining = false
+    private var daemon: OpaquePointer?
+    private var isRunScheduled = false
+    private var isTimerSet = false
+
+    /// `connectionMemory` bounds a request's headers, and sets how much of a body one read can take.
+    package init(listeningOn wanted: SocketAddress, router: Router, connectionMemory: Int) throws {
+        let socket = try BoundSocket(wanted)
+        try socket.listen()
+        address = socket.address
+        self.router = router
+        // Some descriptors are left for files and for calls to other services.
+        let connections = max(64, CurrentProcess.openFileLimit - 256)
+        daemon = virga_mhd_start(
+            socket.descriptor, advanceExchange, beginExchange, endExchange, Unmanaged.passRetained(self).toOpaque(),
+            UInt32(clamping: connections), UInt32(Self.idleSeconds), connectionMemory)
+        guard daemon != nil else { throw SystemError("start the HTTP server on \(address)") }
+        EventLoop.watch(virga_mhd_epoll_descriptor(daemon), for: .readable) { [self] _ in run() }
+        run()
+    }
+
+    /// Refuses new requests, and returns when those under way have been answered or the time is up.
+    package func drain(milliseconds: Int64) async {
+        isDraining = true
+        let listener = MHD_quiesce_daemon(daemon)
+        if listener >= 0 { close(listener) }
+        let deadline = Clock.uptimeMilliseconds + milliseconds
+        while requestsInFlight > 0, Clock.uptimeMilliseconds < deadline { await EventLoop.sleep(milliseconds: 5) }
+    }
+
+    func runSoon() {
+        guard !isRunScheduled else { return }
+        isRunScheduled = true
+        EventLoop.atEndOfTurn { [self] in
+            isRunScheduled = false
+            run()
+        }
+    }
+
+    private func run() {
+        MHD_run(daemon)
+        var timeout: UInt64 = 0
+        guard MHD_get_timeout(daemon, &timeout) == virga_mhd_yes else { return }
+        guard timeout > 0 else { return runSoon() }
+        guard !isTimerSet else { return }
+        // What is left are idle timeouts, which are all of one length, so a later one never comes due sooner.
+        isTimerSet = true
+        EventLoop.after(milliseconds: Int(min(timeout, 5000))) { [self] in
+            isTimerSet = false
+            run()
+        }
+    }
+}
+
+// libmicrohttpd makes these calls inside `MHD_run`, on the loop. Its pointers are valid until each returns.
+
+private func beginExchange(
+    context: UnsafeMutableRawPointer?, uri: UnsafePointer<CChar>?, connection: OpaquePointer?
+) -> UnsafeMutableRawPointer? {
+    guard let context, let uri, let connection else { return nil }
+    nonisolated(unsafe) let handle = connection
+    let server = Unmanaged<HTTPServer>.fromOpaque(context).takeUnretainedValue()
+    let target = RequestTarget(Bytes(UnsafeRawBufferPointer(start: uri, count: strlen(uri))))
+    let exchange = EventLoop.enter {
+        Exchange(server: server, connection: ServerConnection(handle, server: server), target: target)
+    }
+    return Unmanaged.passRetained(exchange).toOpaque()
+}
+
+private func advanceExchange(
+    context: UnsafeMutableRawPointer?, connection: OpaquePointer?, path: UnsafePointer<CChar>?,
+    method: UnsafePointer<CChar>?, version: UnsafePointer<CChar>?, data: UnsafePointer<CChar>?,
+    size: UnsafeMutablePointer<Int>?, state: UnsafeMutablePointer<UnsafeMutableRawPointer?>?
+) -> MHD_Result {
+    guard let state = state?.pointee, let size, let method else { return virga_mhd_no }
+    let exchange = Unmanaged<Exchange>.fromOpaque(state).takeUnretainedValue()
+    nonisolated(unsafe) let (name, piece) = (method, UnsafeRawBufferPointer(start: data, count: size.pointee))
+    size.pointee = 0
+    return EventLoop.enter { exchange.advance(method: String(cString: name), data: piece) }
+        ? virga_mhd_yes : virga_mhd_no
+}
+
+private func endExchange(
+    context: UnsafeMutableRawPointer?, connection: OpaquePointer?,
+    state: UnsafeMutablePointer<UnsafeMutableRawPointer?>?, reason: MHD_RequestTerminationCode
+) {
+    guard let pointer = state?.pointee.take() else { return }
+    let exchange = Unmanaged<Exchange>.fromOpaque(pointer).takeRetainedValue()
+    EventLoop.enter { exchange.end() }
+}

@@ -1,0 +1,46 @@
+import VirgaSystem
+
+/// One route's request counts and latencies.
+@EventLoop
+final class RouteMetrics {
+    private static let bucketMicroseconds: [Int64] = [500, 2000, 10_000, 50_000, 250_000, 1_000_000, 5_000_000]
+
+    private var countsByStatus: [Int: Int] = [:]
+    private var buckets = [Int](repeating: 0, count: bucketMicroseconds.count + 1)
+    private var totalMicroseconds: Int64 = 0
+
+    func record(status: Int, microseconds: Int64) {
+        countsByStatus[status, default: 0] += 1
+        buckets[Self.bucketMicroseconds.firstIndex { microseconds <= $0 } ?? buckets.count - 1] += 1
+        totalMicroseconds += microseconds
+    }
+
+    fileprivate func counterLines(labels: String) -> [String] {
+        countsByStatus.sorted { $0.key < $1.key }.map { "virga_requests_total{\(labels),status=\"\($0)\"} \($1)" }
+    }
+
+    fileprivate func histogramLines(labels: String) -> [String] {
+        guard !countsByStatus.isEmpty else { return [] }
+        var count = 0
+        let bounds = Self.bucketMicroseconds.map { "\(Double($0) / 1e6)" } + ["+Inf"]
+        let lines = zip(bounds, buckets).map { bound, bucket in
+            count += bucket
+            return "virga_request_seconds_bucket{\(labels),le=\"\(bound)\"} \(count)"
+        }
+        return lines + [
+            "virga_request_seconds_sum{\(labels)} \(Double(totalMicroseconds) / 1e6)",
+            "virga_request_seconds_count{\(labels)} \(count)",
+        ]
+    }
+}
+
+extension Router {
+    /// Every route's metrics in Prometheus's text format.
+    package var metricsText: String {
+        let labelled = (routes + [unmatched]).map { ($0.metrics, "method=\"\($0.method)\",route=\"\($0.pattern)\"") }
+        let lines =
+            ["# TYPE virga_requests_total counter"] + labelled.flatMap { $0.counterLines(labels: $1) }
+            + ["# TYPE virga_request_seconds histogram"] + labelled.flatMap { $0.histogramLines(labels: $1) }
+        return lines.joined(separator: "\n") + "\n"
+    }
+}

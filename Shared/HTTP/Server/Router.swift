@@ -1,0 +1,75 @@
+import VirgaModel
+import VirgaSystem
+
+package typealias RequestHandler = @EventLoop @Sendable (HTTPRequest) async throws -> HTTPResponse
+
+@EventLoop
+package final class Route {
+    package enum BodyHandling: Sendable {
+        /// The handler starts once the whole body, of at most this many bytes, has arrived.
+        case buffered(limit: Int)
+        /// The handler starts at once, and reads `bodyStream`.
+        case streamed
+    }
+
+    package let method: String
+    /// Such as `/blobs/{container}/{digest}`. It labels the route's metrics.
+    package let pattern: String
+    let bodyHandling: BodyHandling
+    let handler: RequestHandler
+    let metrics = RouteMetrics()
+    /// `nil` where the pattern has a parameter.
+    private let segments: [String?]
+
+    init(method: String, pattern: String, bodyHandling: BodyHandling, handler: @escaping RequestHandler) {
+        self.method = method
+        self.pattern = pattern
+        self.bodyHandling = bodyHandling
+        self.handler = handler
+        segments = pattern.split(separator: "/").map { $0.hasPrefix("{") ? nil : String($0) }
+    }
+
+    func matches(_ path: [String]) -> Bool {
+        // Routes differ mostly at their ends.
+        path.count == segments.count
+            && path.indices.reversed().allSatisfy { segments[$0] == nil || segments[$0] == path[$0] }
+    }
+
+    func parameters(in path: [String]) -> [String] { path.indices.filter { segments[$0] == nil }.map { path[$0] } }
+}
+
+/// A service's routes, and how it answers when they cannot.
+@EventLoop
+package final class Router {
+    package private(set) var routes: [Route] = []
+    /// Puts a refusal into the service's own error format.
+    package var renderError: @EventLoop (VirgaError, HTTPRequest) -> HTTPResponse
+    /// Has the last word on every response.
+    package var decorate: @EventLoop (inout HTTPResponse, HTTPRequest) -> Void = { _, _ in }
+
+    private(set) lazy var unmatched = Route(method: "*", pattern: "*", bodyHandling: .streamed) { [self] request in
+        let allowed = routes.filter { $0.matches(request.target.segments) }.map(\.method).joined(separator: ", ")
+        if request.method == "OPTIONS" { return HTTPResponse(headers: [("Allow", "GET, POST, PUT, DELETE")]) }
+        guard !allowed.isEmpty else { throw VirgaError(.notFound, "could not find handler for endpoint") }
+        var response = renderError(VirgaError(.badRequest, "This endpoint takes \(allowed) requests"), request)
+        response.status = 405
+        response.headers.append(("Allow", allowed))
+        return response
+    }
+
+    package init(renderError: @escaping @EventLoop (VirgaError, HTTPRequest) -> HTTPResponse) {
+        self.renderError = renderError
+    }
+
+    package func add(
+        _ method: String, _ pattern: String, body: Route.BodyHandling = .buffered(limit: Limits.requestBytes),
+        handler: @escaping RequestHandler
+    ) {
+        routes.append(Route(method: method, pattern: pattern, bodyHandling: body, handler: handler))
+    }
+
+    func route(method: String, path: [String]) -> Route {
+        let method = method == "HEAD" ? "GET" : method
+        return routes.first { $0.method == method && $0.matches(path) } ?? unmatched
+    }
+}

@@ -1,0 +1,109 @@
+import CMicroHTTPD
+import Glibc
+import VirgaModel
+import VirgaSystem
+
+/// A libmicrohttpd connection for the length of one request.
+@EventLoop
+final class ServerConnection {
+    private let handle: OpaquePointer
+    private let server: HTTPServer
+    private var isSuspended = false
+    private var watchedSocket: Int32?
+    private var responseStream: BytePipe?
+
+    init(_ handle: OpaquePointer, server: HTTPServer) {
+        self.handle = handle
+        self.server = server
+    }
+
+    func header(_ name: StaticString) -> String? {
+        let key = UnsafeRawPointer(name.utf8Start).assumingMemoryBound(to: CChar.self)
+        return MHD_lookup_connection_value(handle, virga_mhd_header, key).map { String(cString: $0) }
+    }
+
+    /// Only from one of libmicrohttpd's callbacks.
+    func suspend() {
+        isSuspended = true
+        MHD_suspend_connection(handle)
+    }
+
+    func resume() {
+        guard isSuspended else { return }
+        isSuspended = false
+        MHD_resume_connection(handle)
+        server.runSoon()
+    }
+
+    /// libmicrohttpd does not look at a suspended connection, so its socket is watched here.
+    func watchForHangUp(_ handler: @escaping @EventLoop () -> Void) {
+        let socket = virga_mhd_socket(handle)
+        watchedSocket = socket
+        EventLoop.watch(socket, for: .peerClosed) { [self] _ in
+            stopWatching()
+            handler()
+        }
+    }
+
+    func stopWatching() {
+        if let socket = watchedSocket.take() { EventLoop.stopWatching(socket) }
+    }
+
+    /// The handle is not valid after this.
+    func end() {
+        stopWatching()
+        responseStream?.whenReadable = nil
+        responseStream?.close(.broken)
+    }
+
+    func send(_ response: HTTPResponse) -> Bool {
+        guard let message = makeMessage(response.body) else { return false }
+        defer { MHD_destroy_response(message) }
+        for (name, value) in response.headers where value.isSafeInHeader {
+            MHD_add_response_header(message, name, value)
+        }
+        return MHD_queue_response(handle, UInt32(clamping: response.status), message) == virga_mhd_yes
+    }
+
+    private func makeMessage(_ body: HTTPResponse.Body) -> OpaquePointer? {
+        switch body {
+        case .bytes(let bytes):
+            return bytes.withUnsafeBytes {
+                MHD_create_response_from_buffer($0.count, .init(mutating: $0.baseAddress), virga_mhd_copy)
+            }
+        case .file(let file, let range):
+            // libmicrohttpd closes the descriptor that it is given.
+            let descriptor = dup(file.descriptor)
+            guard descriptor >= 0 else { return nil }
+            return MHD_create_response_from_fd_at_offset64(UInt64(range.count), descriptor, UInt64(range.lowerBound))
+        case .stream(let pipe, let length):
+            responseStream = pipe
+            return MHD_create_response_from_callback(
+                length.map(UInt64.init(clamping:)) ?? .max, 256 << 10, readResponseStream,
+                Unmanaged.passRetained(self).toOpaque(), releaseConnection)
+        }
+    }
+
+    fileprivate func readStream(into buffer: UnsafeMutableRawBufferPointer) -> Int {
+        let (endOfStream, endWithError) = (-1, -2)
+        guard let pipe = responseStream else { return endWithError }
+        let count = pipe.read(into: buffer)
+        if count > 0 { return count }
+        if let end = pipe.end { return end == .finished ? endOfStream : endWithError }
+        suspend()
+        pipe.whenReadable = { [self] in resume() }
+        return 0
+    }
+}
+
+private func readResponseStream(
+    context: UnsafeMutableRawPointer?, position: UInt64, buffer: UnsafeMutablePointer<CChar>?, size: Int
+) -> Int {
+    nonisolated(unsafe) let buffer = UnsafeMutableRawBufferPointer(start: buffer, count: size)
+    let connection = context.map { Unmanaged<ServerConnection>.fromOpaque($0).takeUnretainedValue() }
+    return EventLoop.enter { connection?.readStream(into: buffer) ?? -2 }
+}
+
+private func releaseConnection(context: UnsafeMutableRawPointer?) {
+    if let context { Unmanaged<ServerConnection>.fromOpaque(context).release() }
+}

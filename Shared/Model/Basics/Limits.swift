@@ -1,0 +1,45 @@
+/// What one request may carry. `docs/limits.md` states the same figures.
+package struct Limits: Sendable {
+    /// Operations, names, zones or upload tokens in a request, and records in a page.
+    package let batchSize: Int
+    package let recordBytes: Int
+    package let assetBytes: Int64
+    package let fieldsPerType: Int
+    /// `DELETE_SELF` references to one record.
+    package let ownedRecords: Int?
+
+    package static let lenient = Limits(
+        batchSize: 1000, recordBytes: 4 << 20, assetBytes: 5 << 30, fieldsPerType: 500, ownedRecords: nil)
+    /// Apple's.
+    package static let strict = Limits(
+        batchSize: 200, recordBytes: 1 << 20, assetBytes: 50 << 20, fieldsPerType: 256, ownedRecords: 750)
+
+    package static func of(strict isStrict: Bool) -> Limits { isStrict ? strict : lenient }
+
+    package static let requestBytes = 16 << 20
+    package static let defaultPageSize = 200
+    /// A page ends early, with a continuation, once its records pass this size.
+    package static let pageBytes = 16 << 20
+    package static let lookupBytes = 256 << 20
+    package static let nameLength = 255
+    package static let recordTypes = 1000
+    package static let extraIndexesPerType = 24
+    package static let partsPerIndex = 4
+    package static let filtersPerQuery = 100
+    package static let filterDepth = 8
+    package static let valuesPerFilter = 1000
+    package static let sortKeysPerQuery = 8
+    package static let groupsPerAggregate = 10_000
+    package static let zonesPerUser = 1000
+    package static let participantsPerShare = 100
+    package static let subscriptionsPerUser = 10_000
+    package static let subscriptionBytes = 64 << 10
+
+    package func checkBatchSize(_ count: Int, of items: String) throws(VirgaError) {
+        guard count > batchSize else { return }
+        throw VirgaError(.badRequest, "The request has \(count) \(items), and the limit is \(batchSize)")
+    }
+
+    /// The page size to use for the one a client asked for.
+    package func pageSize(asked: Int?) -> Int { max(1, min(asked ?? Self.defaultPageSize, batchSize)) }
+}

@@ -1,0 +1,27 @@
+/// The rules for names that users choose.
+package enum Names {
+    /// A record type, field or role: ASCII, so `String` compares it exactly.
+    package static func isIdentifier(_ name: String) -> Bool {
+        guard let first = name.utf8.first, isLetter(first), name.utf8.count <= Limits.nameLength else { return false }
+        return name.utf8.allSatisfy { isLetterOrDigit($0) || $0 == UInt8(ascii: "_") || $0 == UInt8(ascii: ".") }
+    }
+
+    /// A container's ID also names a folder, so it cannot start with a dot or hold a slash.
+    package static func isContainerID(_ name: String) -> Bool {
+        guard let first = name.utf8.first, isLetterOrDigit(first), name.utf8.count <= 200 else { return false }
+        return name.utf8.allSatisfy { isLetterOrDigit($0) || "._-".utf8.contains($0) }
+    }
+
+    /// A record, zone, subscription or user name: any Unicode.
+    package static func isName(_ name: String) -> Bool {
+        !name.isEmpty && (name.utf8.count <= Limits.nameLength || name.unicodeScalars.count <= Limits.nameLength)
+    }
+
+    package static func isLetter(_ byte: UInt8) -> Bool {
+        (UInt8(ascii: "a")...UInt8(ascii: "z")).contains(byte | 0x20)
+    }
+
+    package static func isLetterOrDigit(_ byte: UInt8) -> Bool {
+        isLetter(byte) || (UInt8(ascii: "0")...UInt8(ascii: "9")).contains(byte)
+    }
+}

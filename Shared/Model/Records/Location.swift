@@ -1,0 +1,52 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
+package struct Location: Sendable, Equatable {
+    package var latitude: Double
+    package var longitude: Double
+    package var horizontalAccuracy: Double?
+    package var verticalAccuracy: Double?
+    package var altitude: Double?
+    package var speed: Double?
+    package var course: Double?
+    package var timestamp: Int64?
+
+    package init(
+        latitude: Double, longitude: Double, horizontalAccuracy: Double? = nil, verticalAccuracy: Double? = nil,
+        altitude: Double? = nil, speed: Double? = nil, course: Double? = nil, timestamp: Int64? = nil
+    ) {
+        self.latitude = latitude
+        self.longitude = longitude
+        self.horizontalAccuracy = horizontalAccuracy
+        self.verticalAccuracy = verticalAccuracy
+        self.altitude = altitude
+        self.speed = speed
+        self.course = course
+        self.timestamp = timestamp
+    }
+
+    /// The Earth's mean radius in metres.
+    package static let earthRadius = 6_371_008.8
+
+    /// Metres along a great circle, by the haversine formula.
+    package func distance(to other: Location) -> Double {
+        let radians = Double.pi / 180
+        let north = sin((other.latitude - latitude) * radians / 2)
+        let east = sin((other.longitude - longitude) * radians / 2)
+        let haversine = north * north + cos(latitude * radians) * cos(other.latitude * radians) * east * east
+        return 2 * Self.earthRadius * asin(min(1, max(0, haversine)).squareRoot())
+    }
+
+    /// Degrees of latitude and longitude, each way, that contain every point within `metres`.
+    /// The longitude is 180 when the circle holds a pole.
+    package func span(ofRadius metres: Double) -> (latitude: Double, longitude: Double) {
+        let radians = Double.pi / 180
+        // The margin covers rounding in `distance(to:)`.
+        let angle = (metres * 1.000_001 + 1) / Self.earthRadius
+        guard abs(latitude) + angle / radians < 90 else { return (min(angle / radians, 180), 180) }
+        return (angle / radians, asin(min(1, sin(angle) / cos(latitude * radians))) / radians)
+    }
+}

@@ -1,0 +1,92 @@
+/// Who may see a record hierarchy or a zone.
+package struct Share: Sendable, Equatable {
+    /// `nil` for a share of the whole zone.
+    package var root: Text?
+    /// What anyone who has the link may do once they accept.
+    package var publicPermission: Permission
+    /// The owner comes first.
+    package var participants: [Participant]
+
+    package init(root: Text?, publicPermission: Permission, participants: [Participant]) {
+        self.root = root
+        self.publicPermission = publicPermission
+        self.participants = participants
+    }
+
+    package static let recordType = "cloudkit.share"
+    package static let zoneShareName: Text = "cloudkit.zoneshare"
+
+    package func participant(_ user: Text?) -> Participant? {
+        user.flatMap { user in participants.first { $0.identity.user == user } }
+    }
+
+    /// What each participant other than the owner may do now.
+    package var access: [Text: Permission] {
+        var access: [Text: Permission] = [:]
+        for participant in participants where participant.role != .owner && participant.status == .accepted {
+            if let user = participant.identity.user, participant.permission != .none {
+                access[user] = participant.permission
+            }
+        }
+        return access
+    }
+}
+
+package enum Permission: String, Sendable, CaseIterable {
+    case none = "NONE"
+    case readOnly = "READ_ONLY"
+    case readWrite = "READ_WRITE"
+}
+
+package enum ParticipantRole: String, Sendable, CaseIterable {
+    case owner = "OWNER"
+    case administrator = "ADMINISTRATOR"
+    case user = "USER"
+    case publicUser = "PUBLIC_USER"
+}
+
+package enum AcceptanceStatus: String, Sendable, CaseIterable {
+    case invited = "INVITED"
+    case accepted = "ACCEPTED"
+    case removed = "REMOVED"
+}
+
+package struct Participant: Sendable, Equatable {
+    /// Empty in a request that invites someone new.
+    package var id: Text
+    package var identity: UserIdentity
+    package var role: ParticipantRole
+    package var permission: Permission
+    package var status: AcceptanceStatus
+
+    package init(
+        id: Text, identity: UserIdentity, role: ParticipantRole, permission: Permission, status: AcceptanceStatus
+    ) {
+        self.id = id
+        self.identity = identity
+        self.role = role
+        self.permission = permission
+        self.status = status
+    }
+}
+
+/// The part of an operation that creates or changes a share.
+package struct ShareWrite: Sendable, Equatable {
+    package var root: Text?
+    package var rootChangeTag: Text?
+    package var publicPermission: Permission?
+    package var participants: [Participant]
+    /// False when the request left the participants out, which keeps them.
+    package var setsParticipants: Bool
+
+    package init(
+        root: Text? = nil, rootChangeTag: Text? = nil, publicPermission: Permission? = nil,
+        participants: [Participant] = [], setsParticipants: Bool = false
+    ) {
+        self.root = root
+        self.rootChangeTag = rootChangeTag
+        self.publicPermission = publicPermission
+        self.participants = participants
+        self.setsParticipants = setsParticipants
+    }
+}

@@ -1,0 +1,92 @@
+import VirgaModel
+import VirgaSystem
+import VirgaWire
+
+/// Sends the calls that one turn of the loop makes to a hot method as one RPC.
+///
+/// A lone call leaves at once. Under load, calls also gather while earlier RPCs are out, which spreads the cost of
+/// the hop over many requests.
+@EventLoop
+package final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
+    package typealias Reply = Outcomes.Outcome.Reply
+
+    private struct Waiting {
+        let call: Batch.Call
+        let bytes: Int
+        let deadline: Int64
+        let continuation: UnsafeContinuation<Reply, any Error>
+    }
+
+    private static var callsPerBatch: Int { 128 }
+    private static var bytesPerBatch: Int { 1 << 20 }
+    private static var batchesInFlight: Int { 3 }
+    private static var queueLimit: Int { 20_000 }
+
+    private let method: RPCMethod<Batch, Outcomes>
+    private let client: RPCClient
+    private var waiting: ArraySlice<Waiting> = []
+    private var inFlight = 0
+    private var isFlushScheduled = false
+
+    package init(_ method: RPCMethod<Batch, Outcomes>, on client: RPCClient) {
+        self.method = method
+        self.client = client
+    }
+
+    /// `bytes` is roughly the call's size, so that large calls travel apart.
+    package func call(_ call: Batch.Call, bytes: Int) async throws -> Reply {
+        guard waiting.count < Self.queueLimit else { throw overloaded }
+        return try await withUnsafeThrowingContinuation { continuation in
+            let deadline = Clock.uptimeMilliseconds + Int64(RPCClient.defaultTimeout)
+            waiting.append(Waiting(call: call, bytes: bytes, deadline: deadline, continuation: continuation))
+            flushSoon()
+        }
+    }
+
+    private var overloaded: VirgaError { VirgaError(.tryAgainLater, "The \(client.service) service is overloaded") }
+
+    private func flushSoon() {
+        guard !isFlushScheduled, inFlight < Self.batchesInFlight, !waiting.isEmpty else { return }
+        isFlushScheduled = true
+        EventLoop.atEndOfTurn { [self] in
+            isFlushScheduled = false
+            flush()
+            flushSoon()
+        }
+    }
+
+    private func flush() {
+        // A call that has waited out most of its time is refused unsent, so its outcome is certain.
+        let now = Clock.uptimeMilliseconds
+        while let first = waiting.first, first.deadline - now < 1000 {
+            waiting.removeFirst().continuation.resume(throwing: overloaded)
+        }
+        var bytes = 0
+        let batch = Array(
+            waiting.prefix(Self.callsPerBatch).prefix { call in
+                defer { bytes += call.bytes }
+                return bytes < Self.bytesPerBatch
+            })
+        waiting = batch.count == waiting.count ? [] : waiting.dropFirst(batch.count)
+        guard let oldest = batch.first else { return }
+        inFlight += 1
+        EventLoop.start { [self] in
+            await send(batch, timeout: Int(oldest.deadline - now))
+            inFlight -= 1
+            flushSoon()
+        }
+    }
+
+    private func send(_ batch: [Waiting], timeout: Int) async {
+        do {
+            let reply = try await client.call(method, Batch(calls: batch.map(\.call)), timeoutMilliseconds: timeout)
+            guard reply.outcomes.count == batch.count else { throw VirgaError.serverFault }
+            for (call, outcome) in zip(batch, reply.outcomes) {
+                call.continuation.resume(
+                    with: outcome.reply.map { .success($0) } ?? .failure(outcome.error ?? .serverFault))
+            }
+        } catch {
+            for call in batch { call.continuation.resume(throwing: error) }
+        }
+    }
+}

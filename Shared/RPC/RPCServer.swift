@@ -1,0 +1,58 @@
+import VirgaCrypto
+import VirgaHTTP
+import VirgaModel
+import VirgaSystem
+import VirgaWire
+
+/// Adds routes that only the other services may call.
+@EventLoop
+package struct RPCServer {
+    /// Room for the largest request body once it has been turned into a message.
+    private static let messageLimit = 8 * Limits.requestBytes
+
+    private let router: Router
+    private let secret: KeyFile
+
+    package init(_ host: ServiceHost) throws {
+        router = host.router
+        secret = try KeyFile(.rpc, in: host.settings.secretsFolder)
+    }
+
+    package func serve<Request, Reply>(
+        _ method: RPCMethod<Request, Reply>, _ handler: @escaping @EventLoop @Sendable (Request) async throws -> Reply
+    ) {
+        serveHTTP("POST", method.path, body: .buffered(limit: Self.messageLimit)) { request in
+            guard request.header("Content-Type") == "application/proto" else {
+                return HTTPResponse(status: 415, headers: [("Accept-Post", "application/proto")])
+            }
+            let message: Request
+            do { message = try Request(wire: request.body) } catch { throw VirgaError(.badRequest, "\(error)") }
+            return HTTPResponse(message: try await handler(message))
+        }
+    }
+
+    package func serveHTTP(
+        _ method: String, _ pattern: String, body: Route.BodyHandling, handler: @escaping RequestHandler
+    ) {
+        router.add(method, pattern, body: body) { [secret] request in
+            guard secret.accepts(authorization: request.header("Authorization")) else { throw ConnectError.wrongSecret }
+            if let id = request.header("X-Request-ID") { request.id = id }
+            return try await handler(request)
+        }
+    }
+}
+
+extension HTTPResponse {
+    package init(message: some WireMessage) {
+        self.init(headers: [("Content-Type", "application/proto")], body: .bytes(message.wire))
+    }
+}
+
+extension CallOutcome {
+    package init(_ result: Result<Reply, any Error>, requestID: String? = nil) {
+        switch result {
+        case .success(let reply): self.init(reply: reply, error: nil)
+        case .failure(let error): self.init(reply: nil, error: VirgaError(reporting: error, requestID: requestID))
+        }
+    }
+}

@@ -1,0 +1,89 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaSQL
+import VirgaSystem
+import VirgaWire
+
+/// Checks credentials against the catalog, and issues web auth tokens.
+package struct Authenticator: Sendable {
+    private static let sessionLifetime = 14 * Clock.day
+    private let signer: Signer
+
+    package init(signer: Signer) { self.signer = signer }
+
+    package func webAuthToken(for user: Text, under apiToken: Text) -> String {
+        signer.sign(Session(user: user, expiresAt: Clock.now + Self.sessionLifetime), context: Bytes(apiToken.utf8))
+    }
+
+    package func authenticate(_ credentials: Credentials, in connection: SQLConnection) throws -> Principal {
+        let tenant = credentials.tenant
+        var refusal: VirgaError {
+            VirgaError(
+                .authenticationFailed,
+                "Authentication failed: \(tenant.container) has no such \(credentials.keyID == nil ? "API token" : "key ID") "
+                    + "in \(tenant.environment.rawValue)")
+        }
+        let catalog: Catalog
+        do { catalog = try Catalog.load(tenant, in: connection) } catch let error as VirgaError
+            where error.code == .notFound
+        {
+            throw refusal
+        }
+        let principal =
+            try credentials.keyID.map { try keyHolder($0, catalog, connection) }
+            ?? tokenHolder(credentials, catalog, connection)
+        guard let principal else { throw refusal }
+        return principal
+    }
+
+    private func keyHolder(_ id: Text, _ catalog: Catalog, _ connection: SQLConnection) throws -> Principal? {
+        try connection.first(
+            "SELECT public_key, server_key FROM server_keys WHERE tenant = ?1 AND id = ?2", catalog.id, id
+        ) {
+            let key = try ServerKey(wire: $0.bytes(1))
+            return Principal(isStrict: catalog.isStrict, identity: UserIdentity(user: key.user), publicKey: $0.bytes(0))
+        }
+    }
+
+    private func tokenHolder(_ credentials: Credentials, _ catalog: Catalog, _ connection: SQLConnection) throws
+        -> Principal?
+    {
+        guard let apiToken = credentials.apiToken,
+            let stored = try connection.first(
+                "SELECT api_token FROM api_tokens WHERE tenant = ?1 AND token = ?2", catalog.id, apiToken,
+                read: { try APIToken(wire: $0.bytes(0)) })
+        else { return nil }
+        var principal = Principal(isStrict: catalog.isStrict, allowedOrigins: stored.allowedOrigins)
+        if let token = credentials.webAuthToken,
+            let session = signer.verify(Session.self, token.string, context: Bytes(apiToken.utf8)),
+            session.expiresAt > Clock.now,
+            let identity = try UserIdentity.find(user: session.user, tenant: catalog.id, in: connection)
+        {
+            principal.identity = identity
+            principal.renewedToken = webAuthToken(for: session.user, under: apiToken)
+        }
+        return principal
+    }
+}
+
+extension UserIdentity {
+    package static func find(user: Text, tenant: Int64, in connection: SQLConnection) throws -> UserIdentity? {
+        try connection.first(
+            "SELECT name, email, given_name, family_name FROM users WHERE tenant = ?1 AND name = ?2", tenant, user,
+            read: UserIdentity.init)
+    }
+
+    /// Addresses are kept and compared in lower case.
+    package static func find(email: Text, tenant: Int64, in connection: SQLConnection) throws -> UserIdentity? {
+        try connection.first(
+            "SELECT name, email, given_name, family_name FROM users WHERE tenant = ?1 AND email = ?2", tenant,
+            email.lowercased, read: UserIdentity.init)
+    }
+
+    /// From a statement whose first columns are `name, email, given_name, family_name`.
+    package init(row: SQLRow) {
+        self.init(
+            user: row.text(0), email: row.optionalText(1), givenName: row.optionalText(2),
+            familyName: row.optionalText(3))
+    }
+}

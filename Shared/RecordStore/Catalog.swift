@@ -1,0 +1,94 @@
+import Synchronization
+import VirgaModel
+import VirgaSQL
+import VirgaWire
+
+package enum IndexState: Int64, Sendable {
+    /// It takes writes, and does not serve reads yet.
+    case building = 0
+    case ready = 1
+    /// Its entries are being removed.
+    case dropped = 2
+}
+
+package struct StoredIndex: Sendable {
+    package let id: Int64
+    package let definition: IndexDefinition
+    package let keyParts: [IndexPart]
+    package let isReady: Bool
+
+    package init(id: Int64, definition: IndexDefinition, isReady: Bool) {
+        self.id = id
+        self.definition = definition
+        self.keyParts = definition.keyParts
+        self.isReady = isReady
+    }
+}
+
+/// A tenant's settings, schema and indexes at one moment.
+package final class Catalog: Sendable {
+    package let id: Int64
+    package let tenant: Tenant
+    package let isStrict: Bool
+    package let schema: Schema
+    /// Changes when development is reset.
+    package let incarnation: Int64
+    package let indexesByType: [String: [StoredIndex]]
+    private let stamp: Int64
+    private let typesByName: [String: RecordType]
+
+    package var limits: Limits { .of(strict: isStrict) }
+
+    package func type(named name: String) -> RecordType? { typesByName[name] }
+    package func indexes(of type: String) -> [StoredIndex] { indexesByType[type] ?? [] }
+
+    private static let cache = Mutex([Tenant: Catalog]())
+
+    /// The catalog as this transaction sees it. Stamps are random, so one that was rolled back never matches again.
+    package static func load(_ tenant: Tenant, in connection: SQLConnection) throws -> Catalog {
+        if let cached = cache.withLock({ $0[tenant] }),
+            try connection.integer("SELECT stamp FROM tenants WHERE id = ?1", cached.id) == cached.stamp
+        {
+            return cached
+        }
+        let catalog = try connection.first(
+            "SELECT id, is_strict, stamp, incarnation, schema FROM tenants WHERE container = ?1 AND environment = ?2",
+            tenant.container, tenant.environment.rawValue
+        ) { try Catalog(tenant, row: $0, connection: connection) }
+        guard let catalog else { throw VirgaError(.notFound, "There is no container \(tenant.container.quoted)") }
+        cache.withLock { cache in
+            if cache.count >= 1000 { cache.removeAll() }
+            cache[tenant] = catalog
+        }
+        return catalog
+    }
+
+    package static func load(id: Int64, in connection: SQLConnection) throws -> Catalog {
+        let tenant = try connection.first("SELECT container, environment FROM tenants WHERE id = ?1", id) {
+            Tenant(container: $0.string(0), environment: Environment(rawValue: $0.string(1)) ?? .production)
+        }
+        guard let tenant else { throw VirgaError.serverFault }
+        return try load(tenant, in: connection)
+    }
+
+    private init(_ tenant: Tenant, row: SQLRow, connection: SQLConnection) throws {
+        self.tenant = tenant
+        id = row.integer(0)
+        isStrict = row.bool(1)
+        stamp = row.integer(2)
+        incarnation = row.integer(3)
+        schema = try Schema(wire: row.bytes(4))
+        typesByName = Dictionary(schema.types.map { ($0.name, $0) }) { first, _ in first }
+        var indexes: [String: [StoredIndex]] = [:]
+        try connection.scan(
+            "SELECT id, type, index_definition, state FROM indexes WHERE tenant = ?1 AND state <> ?2 ORDER BY id", id,
+            IndexState.dropped.rawValue
+        ) { row in
+            let isReady = row.integer(3) == IndexState.ready.rawValue
+            indexes[row.string(1), default: []].append(
+                StoredIndex(id: row.integer(0), definition: try IndexDefinition(wire: row.bytes(2)), isReady: isReady))
+            return true
+        }
+        indexesByType = indexes
+    }
+}

@@ -1,0 +1,69 @@
+import VirgaModel
+import VirgaSQL
+
+/// The store as one caller may see it, within one transaction.
+package struct DatabaseView {
+    package let connection: SQLConnection
+    package let caller: Caller
+    package let catalog: Catalog
+
+    package init(_ caller: Caller, in connection: SQLConnection) throws {
+        self.connection = connection
+        self.caller = caller
+        catalog = try Catalog.load(caller.tenant, in: connection)
+    }
+
+    /// A zone that nobody shares with the caller does not exist for them.
+    package func zone(_ requested: ZoneID) throws -> Zone {
+        let zone = try Zone.find(try requested.resolved(for: caller), tenant: catalog.id, in: connection)
+        guard let visible = try zone.flatMap(withAccess) else { throw VirgaError.zoneNotFound }
+        return visible
+    }
+
+    package func allZones() throws -> [Zone] {
+        guard caller.scope == .shared else {
+            let owner = try ZoneID.callersDefault.resolved(for: caller).owner
+            return try Zone.all(ownedBy: owner, tenant: catalog.id, in: connection)
+        }
+        return try connection.all(
+            "SELECT DISTINCT zone FROM share_access WHERE tenant = ?1 AND member = ?2 ORDER BY zone", catalog.id,
+            try caller.signedInUser()
+        ) { $0.integer(0) }.compactMap { try Zone.find(rowID: $0, in: connection).flatMap(withAccess) }
+    }
+
+    /// Whether the grants give the caller a right over a record. They govern the public database only.
+    package func isGranted(
+        _ right: (Grant) -> Bool, on type: RecordType?, creator: @autoclosure () throws -> Text?
+    ) throws -> Bool {
+        guard caller.scope == .public else { return true }
+        guard let type else { return false }
+        for grant in type.grants where right(grant) {
+            if grant.role == Grant.world || (grant.role == Grant.signedIn && caller.user != nil) { return true }
+        }
+        guard let user = caller.user else { return false }
+        if type.grants(right, to: [Grant.creator]), try creator() == user { return true }
+        let roles = try connection.all(
+            "SELECT role FROM user_roles WHERE tenant = ?1 AND member = ?2", catalog.id, user
+        ) {
+            $0.string(0)
+        }
+        return type.grants(right, to: roles)
+    }
+
+    private func withAccess(_ zone: Zone) throws -> Zone? {
+        guard caller.scope == .shared else { return zone }
+        let shares = try connection.all(
+            "SELECT share, can_write FROM share_access WHERE tenant = ?1 AND member = ?2 AND zone = ?3", catalog.id,
+            caller.user, zone.rowID
+        ) { ($0.text(0), $0.bool(1)) }
+        var zone = zone
+        zone.acceptedShares = Dictionary(shares) { first, _ in first }
+        return shares.isEmpty ? nil : zone
+    }
+}
+
+extension VirgaError {
+    package static func notGranted(_ right: String, on type: String) -> VirgaError {
+        VirgaError(.accessDenied, "\(right) operation not permitted on record type \(type)")
+    }
+}

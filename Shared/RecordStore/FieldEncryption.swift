@@ -1,0 +1,27 @@
+import VirgaCrypto
+import VirgaModel
+import VirgaWire
+
+/// Encrypted fields are sealed before they reach the store, and opened only for a reply.
+extension Cipher {
+    package func seal(_ field: Field, ofRecord name: Text) throws -> Field {
+        let sealed = try seal(field.value.wire, context: context(field, name))
+        return Field(name: field.name, value: .bytes(sealed), isEncrypted: true)
+    }
+
+    package func opened(_ stored: Record) throws -> Record {
+        var record = stored
+        for (index, field) in stored.fields.enumerated() where field.isEncrypted {
+            guard case .bytes(let sealed) = field.value else { continue }
+            record.fields[index].value = try FieldValue(wire: try open(sealed, context: context(field, stored.name)))
+        }
+        return record
+    }
+
+    /// The record's bytes as a reply carries them.
+    package func readable(_ row: RecordRow) throws -> Bytes {
+        row.hasSecrets ? try opened(row.decoded()).wire : row.bytes
+    }
+
+    private func context(_ field: Field, _ recordName: Text) -> Bytes { Bytes(field.name.utf8) + [0] + recordName.utf8 }
+}

@@ -1,0 +1,66 @@
+import VirgaModel
+import VirgaSQL
+import VirgaWire
+
+/// A record as it is stored. Its bytes are decoded only by those who need to look inside.
+package struct RecordRow: Sendable {
+    package let id: Int64
+    package let type: String
+    /// The share that the record falls under.
+    package let share: Text?
+    /// Whether some field is encrypted.
+    package let hasSecrets: Bool
+    package let bytes: Bytes
+
+    package func decoded() throws -> Record { try Record(wire: bytes) }
+
+    package init(id: Int64, type: String, share: Text?, hasSecrets: Bool, bytes: Bytes) {
+        self.id = id
+        self.type = type
+        self.share = share
+        self.hasSecrets = hasSecrets
+        self.bytes = bytes
+    }
+
+    /// From a statement whose first columns are `id, type, share, has_secrets, record`.
+    package init(row: SQLRow) {
+        self.init(
+            id: row.integer(0), type: row.string(1), share: row.optionalText(2), hasSecrets: row.bool(3),
+            bytes: row.bytes(4))
+    }
+
+    package static func find(_ name: Text, zone: Int64, tenant: Int64, in connection: SQLConnection) throws
+        -> RecordRow?
+    {
+        try connection.first(
+            "SELECT id, type, share, has_secrets, record FROM records WHERE tenant = ?1 AND zone = ?2 AND name = ?3",
+            tenant, zone, name, read: RecordRow.init)
+    }
+
+    package static func find(id: Int64, in connection: SQLConnection) throws -> RecordRow? {
+        try connection.first(
+            "SELECT id, type, share, has_secrets, record FROM records WHERE id = ?1", id, read: RecordRow.init)
+    }
+
+    /// Visits the records whose index entries lie in a range, with each entry's key, until `visit` returns false.
+    package static func scan(
+        from lower: Bytes, before upper: Bytes, droppingKeyBytes dropped: Int = 0, isBackward: Bool = false,
+        tenant: Int64, in connection: SQLConnection,
+        while visit: (RecordRow, _ key: inout Bytes) throws -> Bool
+    ) throws {
+        let forward: StaticString = """
+            SELECT r.id, r.type, r.share, r.has_secrets, r.record, e.key
+            FROM index_entries e CROSS JOIN records r
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key
+            """
+        let backward: StaticString = """
+            SELECT r.id, r.type, r.share, r.has_secrets, r.record, e.key
+            FROM index_entries e CROSS JOIN records r
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key DESC
+            """
+        try connection.scan(isBackward ? backward : forward, tenant, lower, upper) { row in
+            var key = row.bytes(5, from: dropped)
+            return try visit(RecordRow(row: row), &key)
+        }
+    }
+}

@@ -1,0 +1,111 @@
+import VirgaSQL
+import VirgaSystem
+
+extension StoreFormat {
+    /// Users, zones and records are named by blobs of UTF-8. A column named after a message holds its protobuf bytes.
+    package static let records = StoreFormat(name: "record store", migrations: [createTables])
+
+    @Sendable private static func createTables(_ connection: SQLConnection) throws {
+        try connection.runScript(
+            """
+            -- One row. Renewing the incarnation expires every change token.
+            CREATE TABLE installation (incarnation INTEGER NOT NULL);
+
+            -- `stamp` takes a new random value whenever the schema, the indexes or the settings change.
+            CREATE TABLE tenants (
+                id INTEGER PRIMARY KEY, container TEXT NOT NULL, environment TEXT NOT NULL,
+                is_strict INTEGER NOT NULL, stamp INTEGER NOT NULL, incarnation INTEGER NOT NULL, schema BLOB NOT NULL,
+                UNIQUE (container, environment));
+            CREATE TABLE api_tokens (
+                tenant INTEGER NOT NULL, token BLOB NOT NULL, is_default INTEGER NOT NULL, api_token BLOB NOT NULL,
+                PRIMARY KEY (tenant, token)) WITHOUT ROWID;
+            CREATE TABLE server_keys (
+                tenant INTEGER NOT NULL, id BLOB NOT NULL, public_key BLOB NOT NULL, server_key BLOB NOT NULL,
+                PRIMARY KEY (tenant, id)) WITHOUT ROWID;
+            -- `name` is the user record name, and `alias` what the administrator calls the user.
+            CREATE TABLE users (
+                tenant INTEGER NOT NULL, name BLOB NOT NULL, alias BLOB, email BLOB, given_name BLOB, family_name BLOB,
+                PRIMARY KEY (tenant, name), UNIQUE (tenant, alias), UNIQUE (tenant, email)) WITHOUT ROWID;
+            CREATE TABLE user_roles (
+                tenant INTEGER NOT NULL, member BLOB NOT NULL, role TEXT NOT NULL,
+                PRIMARY KEY (tenant, member, role)) WITHOUT ROWID;
+
+            -- A deleted zone's row stays until its records have been purged.
+            -- `floor` is the sequence of the newest tombstone that has been forgotten.
+            CREATE TABLE zones (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, tenant INTEGER NOT NULL, owner BLOB NOT NULL, name BLOB NOT NULL,
+                incarnation INTEGER NOT NULL, sequence INTEGER NOT NULL DEFAULT 0, floor INTEGER NOT NULL DEFAULT 0,
+                is_deleted INTEGER NOT NULL DEFAULT 0);
+            CREATE UNIQUE INDEX zones_by_name ON zones (tenant, owner, name) WHERE is_deleted = 0;
+            CREATE INDEX deleted_zones ON zones (id) WHERE is_deleted = 1;
+
+            -- `share` names the share that the record falls under, through its parents or its zone.
+            CREATE TABLE records (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, tenant INTEGER NOT NULL, zone INTEGER NOT NULL,
+                name BLOB NOT NULL, type TEXT NOT NULL, share BLOB, has_secrets INTEGER NOT NULL, record BLOB NOT NULL,
+                UNIQUE (tenant, zone, name));
+            CREATE INDEX records_by_share ON records (tenant, zone, share) WHERE share IS NOT NULL;
+
+            -- `state` is an IndexState. While it is building, `cursor` is the next key of the type's creation index.
+            CREATE TABLE indexes (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, tenant INTEGER NOT NULL, type TEXT NOT NULL,
+                index_definition BLOB NOT NULL, state INTEGER NOT NULL, cursor BLOB);
+            CREATE INDEX indexes_by_tenant ON indexes (tenant);
+            CREATE INDEX unsettled_indexes ON indexes (id) WHERE state <> 1;
+            CREATE TABLE index_entries (
+                tenant INTEGER NOT NULL, key BLOB NOT NULL, record INTEGER NOT NULL,
+                PRIMARY KEY (tenant, key)) WITHOUT ROWID;
+
+            -- The references that act when their target is deleted or shared. `kind` is a LinkKind.
+            CREATE TABLE links (
+                tenant INTEGER NOT NULL, zone INTEGER NOT NULL, target BLOB NOT NULL, kind INTEGER NOT NULL,
+                source INTEGER NOT NULL,
+                PRIMARY KEY (tenant, zone, target, kind, source)) WITHOUT ROWID;
+            CREATE TABLE blob_references (
+                tenant INTEGER NOT NULL, digest BLOB NOT NULL, record INTEGER NOT NULL,
+                PRIMARY KEY (tenant, digest, record)) WITHOUT ROWID;
+            -- The rest of a cascade in a default zone: `record` is to go because `target` did.
+            CREATE TABLE cascade_queue (
+                id INTEGER PRIMARY KEY, tenant INTEGER NOT NULL, zone INTEGER NOT NULL, record INTEGER NOT NULL,
+                target BLOB NOT NULL);
+
+            -- The last change to each record of a custom zone, for each user who can or could see it.
+            -- `viewer` is empty for the owner.
+            CREATE TABLE record_changes (
+                tenant INTEGER NOT NULL, zone INTEGER NOT NULL, viewer BLOB NOT NULL, name BLOB NOT NULL,
+                sequence INTEGER NOT NULL, type TEXT NOT NULL, was_retyped INTEGER NOT NULL DEFAULT 0,
+                deleted_at INTEGER,
+                PRIMARY KEY (tenant, zone, viewer, name)) WITHOUT ROWID;
+            CREATE UNIQUE INDEX record_changes_in_order ON record_changes (tenant, zone, viewer, sequence);
+            CREATE INDEX record_tombstones ON record_changes (deleted_at) WHERE deleted_at IS NOT NULL;
+            -- Each user's database feed: their own zones, and those shared with them.
+            CREATE TABLE feeds (
+                tenant INTEGER NOT NULL, member BLOB NOT NULL, sequence INTEGER NOT NULL,
+                floor INTEGER NOT NULL DEFAULT 0,
+                PRIMARY KEY (tenant, member)) WITHOUT ROWID;
+            CREATE TABLE zone_changes (
+                tenant INTEGER NOT NULL, member BLOB NOT NULL, owner BLOB NOT NULL, name BLOB NOT NULL,
+                sequence INTEGER NOT NULL, deleted_at INTEGER,
+                PRIMARY KEY (tenant, member, owner, name)) WITHOUT ROWID;
+            CREATE INDEX zone_tombstones ON zone_changes (deleted_at) WHERE deleted_at IS NOT NULL;
+
+            CREATE TABLE shares (
+                tenant INTEGER NOT NULL, short_guid BLOB NOT NULL, zone INTEGER NOT NULL, name BLOB NOT NULL,
+                PRIMARY KEY (tenant, short_guid), UNIQUE (tenant, zone, name)) WITHOUT ROWID;
+            -- The participants who have accepted.
+            CREATE TABLE share_access (
+                tenant INTEGER NOT NULL, member BLOB NOT NULL, zone INTEGER NOT NULL, share BLOB NOT NULL,
+                can_write INTEGER NOT NULL,
+                PRIMARY KEY (tenant, member, zone, share)) WITHOUT ROWID;
+            CREATE INDEX share_access_by_share ON share_access (tenant, zone, share);
+
+            CREATE TABLE outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, change BLOB NOT NULL);
+            CREATE TABLE idempotent_writes (
+                tenant INTEGER NOT NULL, member BLOB NOT NULL, key BLOB NOT NULL, request_digest BLOB NOT NULL,
+                expires_at INTEGER NOT NULL, records_reply BLOB NOT NULL,
+                PRIMARY KEY (tenant, member, key));
+            CREATE INDEX idempotent_writes_by_expiry ON idempotent_writes (expires_at);
+            """)
+        try connection.run("INSERT INTO installation (incarnation) VALUES (?1)", Random.integer())
+    }
+}

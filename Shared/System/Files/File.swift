@@ -1,0 +1,69 @@
+import CLinux
+import Glibc
+import VirgaModel
+
+package struct SystemError: ClientFacingError, CustomStringConvertible {
+    package let action: String
+    package let code: Int32
+
+    package init(_ action: String, code: Int32 = errno) {
+        self.action = action
+        self.code = code
+    }
+
+    package var description: String { "cannot \(action): \(String(cString: strerror(code)))" }
+    package var forClient: VirgaError { code == ENOSPC || code == EDQUOT ? .diskFull : .serverFault }
+}
+
+/// An open file. Its calls block, so they belong on a worker thread or in start-up.
+package final class File: Sendable {
+    package let path: String
+    package let descriptor: Int32
+
+    package convenience init(reading path: String) throws { try self.init(path, flags: O_RDONLY) }
+
+    /// Opens for writing, readable by this user alone, keeping whatever the file holds.
+    package convenience init(creating path: String) throws { try self.init(path, flags: O_WRONLY | O_CREAT) }
+
+    private init(_ path: String, flags: Int32) throws {
+        let descriptor = open(path, flags | O_CLOEXEC, 0o600)
+        guard descriptor >= 0 else { throw SystemError("open \(path)") }
+        self.path = path
+        self.descriptor = descriptor
+    }
+
+    deinit { close(descriptor) }
+
+    package func size() throws -> Int64 {
+        var status = stat()
+        guard fstat(descriptor, &status) == 0 else { throw SystemError("examine \(path)") }
+        return Int64(status.st_size)
+    }
+
+    package func readToEnd() throws -> Bytes {
+        var contents = Bytes()
+        var chunk = Bytes(repeating: 0, count: 16 << 10)
+        while true {
+            let count = read(descriptor, &chunk, chunk.count)
+            if count == 0 { return contents }
+            if count > 0 { contents += chunk[..<count] } else if errno != EINTR { throw SystemError("read \(path)") }
+        }
+    }
+
+    package func write(_ bytes: Bytes) throws { try Self.writeAll(bytes, to: descriptor, named: path) }
+
+    package func sync() throws {
+        guard fsync(descriptor) == 0 else { throw SystemError("sync \(path)") }
+    }
+
+    /// Takes an exclusive lock that lasts while the file is open. False if another process holds it.
+    package func tryLock() -> Bool { flock(descriptor, LOCK_EX | LOCK_NB) == 0 }
+
+    static func writeAll(_ bytes: Bytes, to descriptor: Int32, named name: String) throws {
+        var written = 0
+        while written < bytes.count {
+            let count = bytes[written...].withUnsafeBytes { Glibc.write(descriptor, $0.baseAddress, $0.count) }
+            if count >= 0 { written += count } else if errno != EINTR { throw SystemError("write \(name)") }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+/// The services' settings. They are in one place because `virga serve` passes them on to its children.
+extension Flag {
+    package static let data = Flag(
+        "data", "DIR", help: "The folder for data and secrets", default: DataFolder.defaultPath)
+    package static let secrets = Flag("secrets", "DIR", help: "The folder of key files, if not DATA/secrets")
+    package static let supervisor = Flag("supervisor", "PID", help: "Die when this parent process does")
+
+    package static func listen(defaultPort: Int) -> Flag {
+        Flag("listen", "HOST:PORT", help: "The address to listen on", default: "127.0.0.1:\(defaultPort)")
+    }
+
+    package static func url(of service: ServiceName) -> Flag {
+        Flag(
+            "\(service)-url", "URL", help: "Where \(service.executable) listens",
+            default: "http://127.0.0.1:\(service.defaultPort)")
+    }
+
+    package static let publicURL = Flag(
+        "public-url", "URL", help: "The URL that clients reach the gateway at, if not the one in their Host header")
+    package static let courierWait = Flag(
+        "courier-wait", "SECONDS", help: "How long a courier poll waits before an empty reply", default: "25")
+    package static let downloadLifetime = Flag(
+        "download-lifetime", "SECONDS", help: "How long a download URL works", default: "3600")
+    package static let receiptLifetime = Flag(
+        "receipt-lifetime", "SECONDS", help: "How long an uploaded asset can wait to be saved in a record",
+        default: "86400")
+    package static let queryBudget = Flag(
+        "query-budget", "ROWS", help: "The most index rows that one query may examine", default: "250000")
+    package static let tombstoneRetention = Flag(
+        "tombstone-retention", "SECONDS", help: "How long change feeds remember a deletion", default: "7776000")
+
+    /// The settings that mean the same under `virga serve` as on the service that reads them.
+    package static let tuning = [
+        publicURL, courierWait, downloadLifetime, receiptLifetime, queryBudget, tombstoneRetention,
+    ]
+}
+
+package enum ServiceName: String, CaseIterable, Sendable {
+    case gateway, records, queries, assets, subscriptions
+
+    package var executable: String { "virga-\(rawValue)" }
+
+    package var defaultPort: Int {
+        switch self {
+        case .gateway: 8470
+        case .records: 8471
+        case .queries: 8472
+        case .assets: 8473
+        case .subscriptions: 8474
+        }
+    }
+}
+
+extension Settings {
+    package var dataFolder: DataFolder { DataFolder(self[.data] ?? DataFolder.defaultPath) }
+    package var secretsFolder: String { self[.secrets] ?? dataFolder.secrets }
+
+    /// A flag given in seconds, as milliseconds.
+    package func duration(_ flag: Flag) throws(UsageError) -> Int64 {
+        Int64(try integer(flag, in: 1...1_000_000_000)) * 1000
+    }
+}

@@ -1,0 +1,40 @@
+import CLinux
+import Synchronization
+import VirgaModel
+
+/// The kernel's secure random bytes, fetched a page at a time because every request needs a few.
+package enum Random {
+    private static let pool = Mutex(Bytes())
+
+    package static func bytes(_ count: Int) -> Bytes {
+        pool.withLock { pool in
+            while pool.count < count {
+                pool += Bytes(unsafeUninitializedCapacity: 4096) { $1 = max(0, getrandom($0.baseAddress, 4096, 0)) }
+            }
+            defer { pool.removeLast(count) }
+            return pool.withUnsafeBufferPointer { Bytes(UnsafeBufferPointer(rebasing: $0.suffix(count))) }
+        }
+    }
+
+    package static func integer() -> Int64 { bytes(8).withUnsafeBytes { $0.loadUnaligned(as: Int64.self) } }
+
+    package static func uuid() -> String { uuid(from: bytes(16)) }
+
+    /// Spells 16 random bytes as a version 4 UUID.
+    package static func uuid(from random: Bytes) -> String {
+        String(unsafeUninitializedCapacity: 36) { text in
+            var length = 0
+            for (index, random) in random.prefix(16).enumerated() {
+                let byte = index == 6 ? random & 0x0F | 0x40 : index == 8 ? random & 0x3F | 0x80 : random
+                if index == 4 || index == 6 || index == 8 || index == 10 {
+                    text[length] = UInt8(ascii: "-")
+                    length += 1
+                }
+                text[length] = Hex.digit(byte >> 4)
+                text[length + 1] = Hex.digit(byte & 15)
+                length += 2
+            }
+            return length
+        }
+    }
+}

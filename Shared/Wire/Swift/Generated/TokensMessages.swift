@@ -1,0 +1,177 @@
+// Generated from virga/tokens/v1/tokens.proto by Shared/Wire/generate. Do not edit.
+
+import CMessages
+import VirgaModel
+
+package struct Session: Sendable {
+    package var user: Text
+    package var expiresAt: Int64
+
+    package init(user: Text, expiresAt: Int64) {
+        self.user = user
+        self.expiresAt = expiresAt
+    }
+}
+
+extension Session: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__Session>) {
+        virga__tokens__v1__session__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__Session) throws(WireError) {
+        try self.init(user: Wire.read(message.user) as Text, expiresAt: Wire.read(message.expires_at) as Int64)
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__Session, in arena: Arena) {
+        message.user = self.user.member(in: arena)
+        message.expires_at = self.expiresAt.member(in: arena)
+    }
+}
+
+package struct UploadTicket: Sendable {
+    package var tenant: Tenant
+    package var maximumBytes: Int64
+    package var expiresAt: Int64
+
+    package init(tenant: Tenant, maximumBytes: Int64, expiresAt: Int64) {
+        self.tenant = tenant
+        self.maximumBytes = maximumBytes
+        self.expiresAt = expiresAt
+    }
+}
+
+extension UploadTicket: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__UploadTicket>) {
+        virga__tokens__v1__upload_ticket__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__UploadTicket) throws(WireError) {
+        try self.init(
+            tenant: Wire.read(message.tenant) as Tenant, maximumBytes: Wire.read(message.maximum_bytes) as Int64,
+            expiresAt: Wire.read(message.expires_at) as Int64)
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__UploadTicket, in arena: Arena) {
+        message.tenant = self.tenant.member(in: arena)
+        message.maximum_bytes = self.maximumBytes.member(in: arena)
+        message.expires_at = self.expiresAt.member(in: arena)
+    }
+}
+
+package struct Receipt: Sendable {
+    package var tenant: Tenant
+    package var digest: Bytes
+    package var size: Int64
+    package var expiresAt: Int64
+
+    package init(tenant: Tenant, digest: Bytes, size: Int64, expiresAt: Int64) {
+        self.tenant = tenant
+        self.digest = digest
+        self.size = size
+        self.expiresAt = expiresAt
+    }
+}
+
+extension Receipt: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__Receipt>) {
+        virga__tokens__v1__receipt__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__Receipt) throws(WireError) {
+        try self.init(
+            tenant: Wire.read(message.tenant) as Tenant, digest: Wire.read(message.digest) as Bytes,
+            size: Wire.read(message.size) as Int64, expiresAt: Wire.read(message.expires_at) as Int64)
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__Receipt, in arena: Arena) {
+        message.tenant = self.tenant.member(in: arena)
+        message.digest = self.digest.member(in: arena)
+        message.size = self.size.member(in: arena)
+        message.expires_at = self.expiresAt.member(in: arena)
+    }
+}
+
+package struct DownloadTicket: Sendable {
+    package var container: String
+    package var digest: Bytes
+    package var expiresAt: Int64
+
+    package init(container: String, digest: Bytes, expiresAt: Int64) {
+        self.container = container
+        self.digest = digest
+        self.expiresAt = expiresAt
+    }
+}
+
+extension DownloadTicket: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__DownloadTicket>) {
+        virga__tokens__v1__download_ticket__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__DownloadTicket) throws(WireError) {
+        try self.init(
+            container: Wire.read(message.container) as String, digest: Wire.read(message.digest) as Bytes,
+            expiresAt: Wire.read(message.expires_at) as Int64)
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__DownloadTicket, in arena: Arena) {
+        message.container = self.container.member(in: arena)
+        message.digest = self.digest.member(in: arena)
+        message.expires_at = self.expiresAt.member(in: arena)
+    }
+}
+
+package struct Marker: Sendable {
+    package var parts: [Bytes]
+
+    package init(parts: [Bytes] = []) {
+        self.parts = parts
+    }
+}
+
+extension Marker: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__Marker>) {
+        virga__tokens__v1__marker__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__Marker) throws(WireError) {
+        try self.init(parts: Wire.read(message.parts, count: message.n_parts))
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__Marker, in arena: Arena) {
+        (message.parts, message.n_parts) = arena.members(self.parts)
+    }
+}
+
+package struct ChangeToken: Sendable {
+    package var incarnation: Int64
+    package var sequence: Int64
+    package var horizon: Int64
+
+    package init(incarnation: Int64, sequence: Int64, horizon: Int64 = 0) {
+        self.incarnation = incarnation
+        self.sequence = sequence
+        self.horizon = horizon
+    }
+}
+
+extension ChangeToken: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Tokens__V1__ChangeToken>) {
+        virga__tokens__v1__change_token__init(message)
+    }
+
+    package init(copying message: Virga__Tokens__V1__ChangeToken) throws(WireError) {
+        try self.init(
+            incarnation: Wire.read(message.incarnation) as Int64, sequence: Wire.read(message.sequence) as Int64,
+            horizon: Wire.read(message.horizon) as Int64)
+    }
+
+    package func fill(_ message: inout Virga__Tokens__V1__ChangeToken, in arena: Arena) {
+        message.incarnation = self.incarnation.member(in: arena)
+        message.sequence = self.sequence.member(in: arena)
+        if self.horizon != 0 {
+            message.has_horizon = 1
+            message.horizon = self.horizon.member(in: arena)
+        }
+    }
+}
