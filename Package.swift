@@ -64,6 +64,8 @@ let package = Package(
         builds: ["virga-gateway", "virga-records", "virga-queries", "virga-assets", "virga-subscriptions"])
 
     package.targets += [
-        tests("IntegrationTests", in: "Tests/Integration", uses: ["virga", "VirgaJSON"])
+        tests(
+            "UnitTests", in: "Tests/Unit", uses: ["VirgaAssets", "VirgaRecords", "VirgaQueries", "VirgaWebProtocol"]),
+        tests("IntegrationTests", in: "Tests/Integration", uses: ["virga", "VirgaJSON"]),
     ]
 #endif

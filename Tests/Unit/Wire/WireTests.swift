@@ -1,0 +1,64 @@
+import Testing
+import VirgaCrypto
+import VirgaModel
+import VirgaSystem
+import VirgaWire
+
+struct WireTests {
+    static let record = Record(
+        name: "a\0b", type: "Jar", changeTag: "1f",
+        fields: [
+            Field(name: "text", value: .string("\0e\u{301}")),
+            Field(name: "place", value: .location(Location(latitude: -90, longitude: 180, altitude: 0))),
+            Field(
+                name: "owner",
+                value: .reference(Reference(name: "x", zone: ZoneID(name: "z", owner: "_u"), action: .deleteSelf))),
+            Field(name: "numbers", value: .list(ValueList(kind: .int64, elements: [.int64(.min), .int64(.max)]))),
+            Field(name: "unknown", value: .list(ValueList(kind: nil, elements: []))),
+            Field(name: "secret", value: .bytes([]), isEncrypted: true),
+        ], created: Stamp(timestamp: 1, user: "_u"), modified: Stamp(timestamp: 2, user: "_v"), parent: "")
+
+    @Test func aRecordSurvivesTheRoundTrip() throws { #expect(try Record(wire: Self.record.wire) == Self.record) }
+
+    @Test func theBytesAreOrdinaryProtobuf() {
+        #expect(Hex.encode(Field(name: "n", value: .int64(-2)).wire) == "0a016e12021003")
+    }
+
+    @Test func aMessageThatIsCutShortIsRefused() {
+        #expect(throws: WireError.self) { try Record(wire: Bytes(Self.record.wire.prefix(40))) }
+        #expect(throws: WireError.self) { try FieldValue(wire: []) }
+    }
+
+    @Test func aSignedValueServesOnlyItsPurposeAndContext() throws {
+        try withTemporaryFolder { folder in
+            try KeyFile.create(.signing, in: folder)
+            let signer = try Signer(keysIn: folder)
+            let token = signer.sign(Session(user: "_u", expiresAt: 7), context: [1])
+            #expect(signer.verify(Session.self, token, context: [1])?.user == "_u")
+            #expect(signer.verify(Session.self, token, context: [2]) == nil)
+            #expect(signer.verify(Marker.self, token, context: [1]) == nil)
+            let bytes = try #require(Base64.decode(token))
+            for index in bytes.indices {
+                var forged = bytes
+                forged[index] ^= 1
+                #expect(signer.verify(Session.self, Base64.encodeForURL(forged), context: [1]) == nil)
+            }
+        }
+    }
+
+    @Test func aValueSealedWithAnOlderKeyOpensWhileThatKeyIsListed() throws {
+        try withTemporaryFolder { folder in
+            let (path, old, new) = (
+                KeyPurpose.encryption.path(in: folder), String(repeating: "a", count: 32),
+                String(repeating: "b", count: 32)
+            )
+            try FileSystem.replace(path, with: old.bytes)
+            let sealed = try Cipher(keysIn: folder).seal("1234".bytes, context: [1])
+            try FileSystem.replace(path, with: "\(new)\n\(old)\n".bytes)
+            #expect(try Cipher(keysIn: folder).open(sealed, context: [1]) == "1234".bytes)
+            #expect(throws: CryptoError.self) { try Cipher(keysIn: folder).open(sealed, context: [2]) }
+            try FileSystem.replace(path, with: new.bytes)
+            #expect(throws: CryptoError.self) { try Cipher(keysIn: folder).open(sealed, context: [1]) }
+        }
+    }
+}
