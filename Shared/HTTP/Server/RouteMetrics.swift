@@ -20,7 +20,6 @@ final class RouteMetrics {
     }
 
     fileprivate func histogramLines(labels: String) -> [String] {
-        guard !countsByStatus.isEmpty else { return [] }
         var count = 0
         let bounds = Self.bucketMicroseconds.map { "\(Double($0) / 1e6)" } + ["+Inf"]
         let lines = zip(bounds, buckets).map { bound, bucket in

@@ -59,7 +59,7 @@ extension Gateway {
         let reply = try await call.send(QueryService.summarize, request, to: services.queries)
         if query.zone != nil { writer.zone = reply.zone }
         func json(_ cell: Cell) -> JSON {
-            cell.value.map { value in .written { writer.write(value, to: &$0) } } ?? .null
+            cell.value.map { value in .written { writer.write(value, to: &$0) } } ?? JSON(["value": JSON.null])
         }
         let groups = reply.groups.map { group in
             JSON([

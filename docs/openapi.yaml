@@ -1,0 +1,1656 @@
+openapi: 3.0.3
+info:
+  title: Virga
+  version: "1"
+  description: |
+    CloudKit Web Services as Virga serves it, with Virga's additions under /virga/1.
+
+    An item of a batch that fails has `serverErrorCode` and `reason` in its place in a 200 reply.
+    64-bit integers use the whole range: where JSON numbers are doubles, ask for `numbersAsStrings`.
+    Uploads, downloads and the courier use URLs that other replies hand out.
+servers:
+  - url: http://127.0.0.1:8470
+security:
+  - {apiToken: [], webAuthToken: []}
+  - {apiToken: []}
+  - {serverKeyID: [], serverKeyDate: [], serverKeySignature: []}
+
+paths:
+  /database/1/{container}/{environment}/{database}/records/modify:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: modifyRecords
+      tags: [records]
+      summary: Create, change and delete records
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/details"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ModifyRecordsRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Records"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/records/lookup:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: lookupRecords
+      tags: [records]
+      summary: Read records by name
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LookupRecordsRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Records"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/records/query:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: queryRecords
+      tags: [records]
+      summary: Read one page of the records that match a query
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/QueryRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/QueryPage"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/database/{container}/{environment}/{database}/records/explain:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: explainQuery
+      tags: [records]
+      summary: Run a query and say how it was answered
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/QueryRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/database/{container}/{environment}/{database}/records/aggregate:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: aggregateRecords
+      tags: [records]
+      summary: Count or summarise the records that match a query
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AggregateRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/AggregateGroups"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/zones/list:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    get:
+      operationId: listZones
+      tags: [sync]
+      summary: List the zones
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Zones"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/zones/lookup:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: lookupZones
+      tags: [sync]
+      summary: Read zones by ID
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LookupZonesRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Zones"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/zones/modify:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: modifyZones
+      tags: [sync]
+      summary: Create and delete zones
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ModifyZonesRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Zones"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/changes/database:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: fetchDatabaseChanges
+      tags: [sync]
+      summary: List the zones that changed
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DatabaseChangesRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/DatabaseChanges"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/changes/zone:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: fetchZoneChanges
+      tags: [sync]
+      summary: List the records that changed in some zones
+      parameters:
+        - $ref: "#/components/parameters/details"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ZoneChangesRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ZoneChangesList"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/zones/changes:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: fetchChangedZones
+      tags: [sync]
+      summary: The older form of changes/database
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ChangedZonesRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedZones"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/records/changes:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: fetchRecordChanges
+      tags: [sync]
+      summary: The older form of changes/zone
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ZoneFetch"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ZoneChanges"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/assets/upload:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: requestUploadURLs
+      tags: [assets]
+      summary: Get URLs to upload files to
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/UploadTokens"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UploadTokens"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/assets/rereference:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: rereferenceAssets
+      tags: [assets]
+      summary: Get new receipts for stored assets
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RereferenceRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Assets"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/uploads/{ticket}:
+    parameters:
+      - $ref: "#/components/parameters/ticket"
+    post:
+      operationId: uploadAsset
+      tags: [assets]
+      summary: Upload a file
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {type: string, format: binary}}
+          multipart/form-data: {schema: {type: object, properties: {files: {type: string, format: binary}}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UploadResult"}}}
+        "413": {description: The file is too large}
+        default: {$ref: "#/components/responses/Refusal"}
+    put:
+      operationId: putAsset
+      tags: [assets]
+      summary: Upload a file
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {type: string, format: binary}}
+          multipart/form-data: {schema: {type: object, properties: {files: {type: string, format: binary}}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UploadResult"}}}
+        "413": {description: The file is too large}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/downloads/{ticket}/{name}:
+    parameters:
+      - $ref: "#/components/parameters/ticket"
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: downloadAsset
+      tags: [assets]
+      summary: Download a file
+      security: []
+      parameters:
+        - $ref: "#/components/parameters/range"
+      responses:
+        "200": {description: The file, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+        "206": {description: Part of it, content: {application/octet-stream: {schema: {type: string, format: binary}}}}
+        "416": {description: The range is outside the file}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/subscriptions/modify:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: modifySubscriptions
+      tags: [subscriptions]
+      summary: Save and delete subscriptions
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ModifySubscriptionsRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriptions"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/subscriptions/list:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    get:
+      operationId: listSubscriptions
+      tags: [subscriptions]
+      summary: List the caller's subscriptions
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriptions"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/subscriptions/lookup:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: lookupSubscriptions
+      tags: [subscriptions]
+      summary: Read subscriptions by ID
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Subscriptions"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriptions"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /device/1/{container}/{environment}/tokens/create:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    post:
+      operationId: createToken
+      tags: [subscriptions]
+      summary: Mint a push token with a courier URL
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /device/1/{container}/{environment}/tokens/register:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    post:
+      operationId: registerToken
+      tags: [subscriptions]
+      summary: Register a device's push token
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/tokens/create:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    post:
+      operationId: createTokenInContainer
+      tags: [subscriptions]
+      summary: Mint a push token with a courier URL
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/tokens/register:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    post:
+      operationId: registerTokenInContainer
+      tags: [subscriptions]
+      summary: Register a device's push token
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/tokens/create:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: createTokenInDatabase
+      tags: [subscriptions]
+      summary: Mint a push token with a courier URL
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/tokens/register:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: registerTokenInDatabase
+      tags: [subscriptions]
+      summary: Register a device's push token
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/PushToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/courier:
+    parameters:
+      - $ref: "#/components/parameters/courierToken"
+    get:
+      operationId: awaitNotification
+      tags: [subscriptions]
+      summary: Wait for one notification. The body is empty if none came
+      security: []
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Notification"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/records/resolve:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: resolveShares
+      tags: [sharing]
+      summary: Describe shares by their links
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ShareLinks"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ShareDescriptions"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/records/accept:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: acceptShares
+      tags: [sharing]
+      summary: Join shares
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/ShareLinks"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ShareDescriptions"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/caller:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    get:
+      operationId: getCaller
+      tags: [users]
+      summary: Name the signed-in user
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/current:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    get:
+      operationId: getCurrentUser
+      tags: [users]
+      summary: The older form of users/caller
+      deprecated: true
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserInfo"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/discover:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: discoverUsers
+      tags: [users]
+      summary: Find users by email address or record name
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DiscoverUsersRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserIdentities"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: discoverContacts
+      tags: [users]
+      summary: Always empty, as Virga has no address book
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserIdentities"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/lookup/email:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: lookupUsersByEmail
+      tags: [users]
+      summary: An older form of users/discover
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/UserInfos"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserInfos"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/lookup/id:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    post:
+      operationId: lookupUsersByID
+      tags: [users]
+      summary: An older form of users/discover
+      deprecated: true
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/UserInfos"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserInfos"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /database/1/{container}/{environment}/{database}/users/lookup/contacts:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/database"
+    get:
+      operationId: lookupContacts
+      tags: [users]
+      summary: Always empty, as Virga has no address book
+      deprecated: true
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/UserInfos"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/signin:
+    get:
+      operationId: signInPage
+      tags: [users]
+      summary: Where a 421 reply's redirectURL leads
+      security: []
+      responses:
+        "200": {description: Success, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers:
+    get:
+      operationId: listContainers
+      tags: [admin]
+      summary: List the containers
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Containers"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}:
+    parameters:
+      - $ref: "#/components/parameters/container"
+    put:
+      operationId: setContainer
+      tags: [admin]
+      summary: Make a container strict or lenient
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Container"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Container"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/deploy:
+    parameters:
+      - $ref: "#/components/parameters/container"
+    post:
+      operationId: deploySchema
+      tags: [admin]
+      summary: Copy development's schema to production
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/DeployRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/SchemaDifference"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/reset:
+    parameters:
+      - $ref: "#/components/parameters/container"
+    post:
+      operationId: resetDevelopment
+      tags: [admin]
+      summary: Delete development's data and give it production's schema
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/credentials:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    post:
+      operationId: issueCredentials
+      tags: [admin]
+      summary: Get credentials, creating what is missing
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/CredentialsRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/tokens:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    get:
+      operationId: listAPITokens
+      tags: [admin]
+      summary: List the API tokens
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/APITokens"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: addAPIToken
+      tags: [admin]
+      summary: Create an API token
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/APIToken"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/APIToken"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/tokens/{token}:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/token"
+    delete:
+      operationId: revokeAPIToken
+      tags: [admin]
+      summary: Revoke an API token
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/keys:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    get:
+      operationId: listServerKeys
+      tags: [admin]
+      summary: List the server-to-server keys
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ServerKeys"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: addServerKey
+      tags: [admin]
+      summary: Register a server-to-server key
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AddServerKeyRequest"}}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/ServerKey"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/keys/{keyID}:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/keyID"
+    delete:
+      operationId: revokeServerKey
+      tags: [admin]
+      summary: Revoke a server-to-server key
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Empty"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/users:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    get:
+      operationId: listUsers
+      tags: [admin]
+      summary: List the users
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Users"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/users/{user}/roles/{role}:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+      - $ref: "#/components/parameters/user"
+      - $ref: "#/components/parameters/role"
+    put:
+      operationId: grantRole
+      tags: [admin]
+      summary: Give a user a role
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    delete:
+      operationId: revokeRole
+      tags: [admin]
+      summary: Take a role from a user
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/schema:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    get:
+      operationId: exportSchema
+      tags: [admin]
+      summary: Get the schema as a .ckdb file
+      security: [{adminToken: []}]
+      responses:
+        "200": {description: Success, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    put:
+      operationId: importSchema
+      tags: [admin]
+      summary: Make development's schema match a .ckdb file
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          text/plain: {schema: {type: string}}
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/SchemaDifference"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/containers/{container}/{environment}/indexes:
+    parameters:
+      - $ref: "#/components/parameters/container"
+      - $ref: "#/components/parameters/environment"
+    get:
+      operationId: listIndexes
+      tags: [admin]
+      summary: List the indexes
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Indexes"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /virga/1/admin/assets/collect:
+    post:
+      operationId: collectAssets
+      tags: [admin]
+      summary: Delete the blobs that nothing uses
+      security: [{adminToken: []}]
+      responses:
+        "200":
+          description: Success
+          content: {application/json: {schema: {$ref: "#/components/schemas/Collected"}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /healthz:
+    get:
+      operationId: checkHealth
+      tags: [operation]
+      summary: Whether the gateway is running
+      security: []
+      responses:
+        "200": {description: Success, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /readyz:
+    get:
+      operationId: checkReadiness
+      tags: [operation]
+      summary: Whether every service is ready
+      security: []
+      responses:
+        "200": {description: Success, content: {text/plain: {schema: {type: string}}}}
+        "503": {description: A service is not ready, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [operation]
+      summary: Metrics in Prometheus text
+      security: [{adminToken: []}]
+      responses:
+        "200": {description: Success, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+
+components:
+  securitySchemes:
+    apiToken: {type: apiKey, in: query, name: ckAPIToken}
+    webAuthToken: {type: apiKey, in: query, name: ckWebAuthToken}
+    serverKeyID: {type: apiKey, in: header, name: X-Apple-CloudKit-Request-KeyID}
+    serverKeyDate: {type: apiKey, in: header, name: X-Apple-CloudKit-Request-ISO8601Date}
+    serverKeySignature: {type: apiKey, in: header, name: X-Apple-CloudKit-Request-SignatureV1}
+    adminToken: {type: http, scheme: bearer}
+
+  parameters:
+    container: {name: container, in: path, required: true, schema: {type: string}}
+    environment: {name: environment, in: path, required: true, schema: {$ref: "#/components/schemas/Environment"}}
+    database: {name: database, in: path, required: true, schema: {type: string, enum: [public, private, shared]}}
+    ticket: {name: ticket, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    token: {name: token, in: path, required: true, schema: {type: string}}
+    keyID: {name: keyID, in: path, required: true, schema: {type: string}}
+    user: {name: user, in: path, required: true, schema: {type: string}}
+    role: {name: role, in: path, required: true, schema: {type: string}}
+    courierToken: {name: tok, in: query, required: true, schema: {type: string}}
+    range: {name: Range, in: header, schema: {type: string}}
+    idempotencyKey: {name: Idempotency-Key, in: header, schema: {type: string}}
+    device: {name: X-Virga-Device, in: header, schema: {type: string}}
+    details: {name: X-Virga-Details, in: header, schema: {type: boolean}}
+
+  responses:
+    Refusal:
+      description: The request failed as a whole
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Environment:
+      type: string
+      enum: [development, production]
+    ErrorCode:
+      type: string
+      enum:
+        - BAD_REQUEST
+        - ATOMIC_ERROR
+        - AUTHENTICATION_FAILED
+        - ACCESS_DENIED
+        - NOT_FOUND
+        - ZONE_NOT_FOUND
+        - CONFLICT
+        - EXISTS
+        - VALIDATING_REFERENCE_ERROR
+        - QUOTA_EXCEEDED
+        - AUTHENTICATION_REQUIRED
+        - THROTTLED
+        - INTERNAL_ERROR
+        - TRY_AGAIN_LATER
+        - UNIQUE_FIELD_ERROR
+        - CHANGE_TOKEN_EXPIRED
+    Error:
+      type: object
+      required: [uuid, serverErrorCode, reason]
+      properties:
+        uuid: {type: string}
+        serverErrorCode: {$ref: "#/components/schemas/ErrorCode"}
+        reason: {type: string}
+        retryAfter: {type: integer}
+        redirectURL: {type: string}
+    Empty:
+      type: object
+      properties: {}
+    ZoneID:
+      type: object
+      required: [zoneName]
+      properties:
+        zoneName: {type: string}
+        ownerRecordName: {type: string}
+        zoneType: {type: string, enum: [DEFAULT_ZONE, REGULAR_CUSTOM_ZONE]}
+    FieldType:
+      type: string
+      enum:
+        - STRING
+        - INT64
+        - DOUBLE
+        - TIMESTAMP
+        - BYTES
+        - LOCATION
+        - REFERENCE
+        - ASSETID
+        - STRING_LIST
+        - INT64_LIST
+        - DOUBLE_LIST
+        - TIMESTAMP_LIST
+        - BYTES_LIST
+        - LOCATION_LIST
+        - REFERENCE_LIST
+        - ASSETID_LIST
+        - UNKNOWN_LIST
+    FieldValue:
+      type: object
+      required: [value]
+      properties:
+        value:
+          nullable: true
+          description: >-
+            By `type`: a string, a number, milliseconds since 1970, base64, a Location, a Reference, an Asset,
+            or an array of one of them. Null clears the field.
+        type: {$ref: "#/components/schemas/FieldType"}
+        isEncrypted: {type: boolean}
+    Location:
+      type: object
+      required: [latitude, longitude]
+      properties:
+        latitude: {type: number, format: double}
+        longitude: {type: number, format: double}
+        horizontalAccuracy: {type: number, format: double}
+        verticalAccuracy: {type: number, format: double}
+        altitude: {type: number, format: double}
+        speed: {type: number, format: double}
+        course: {type: number, format: double}
+        timestamp: {type: integer, format: int64}
+    Reference:
+      type: object
+      required: [recordName]
+      properties:
+        recordName: {type: string}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        action: {type: string, enum: [NONE, DELETE_SELF, VALIDATE]}
+    Asset:
+      description: With a receipt, a value to save. With a downloadURL, one that was read.
+      type: object
+      required: [fileChecksum, size]
+      properties:
+        fileChecksum: {type: string}
+        size: {type: integer, format: int64}
+        receipt: {type: string}
+        referenceChecksum: {type: string}
+        wrappingKey: {type: string}
+        downloadURL: {type: string}
+    Stamp:
+      type: object
+      required: [timestamp, userRecordName, deviceID]
+      properties:
+        timestamp: {type: integer, format: int64}
+        userRecordName: {type: string}
+        deviceID: {type: string}
+    RecordPointer:
+      description: As a parent, an empty object removes the parent.
+      type: object
+      properties:
+        recordName: {type: string}
+        recordChangeTag: {type: string}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+    Record:
+      description: A record, a share, a deletion or an error.
+      type: object
+      properties:
+        recordName: {type: string}
+        recordType: {type: string}
+        recordChangeTag: {type: string}
+        fields: {type: object, additionalProperties: {$ref: "#/components/schemas/FieldValue"}}
+        pluginFields: {$ref: "#/components/schemas/Empty"}
+        created: {$ref: "#/components/schemas/Stamp"}
+        modified: {$ref: "#/components/schemas/Stamp"}
+        deleted: {type: boolean}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        parent: {$ref: "#/components/schemas/RecordPointer"}
+        share: {$ref: "#/components/schemas/RecordPointer"}
+        createShortGUID: {type: boolean}
+        shortGUID: {type: string}
+        forRecord: {$ref: "#/components/schemas/RecordPointer"}
+        publicPermission: {$ref: "#/components/schemas/Permission"}
+        participants: {type: array, items: {$ref: "#/components/schemas/Participant"}}
+        owner: {$ref: "#/components/schemas/Participant"}
+        currentUserParticipant: {$ref: "#/components/schemas/Participant"}
+        serverErrorCode: {$ref: "#/components/schemas/ErrorCode"}
+        reason: {type: string}
+        retryAfter: {type: integer}
+        serverRecord: {$ref: "#/components/schemas/Record"}
+    Records:
+      type: object
+      required: [records]
+      properties:
+        records: {type: array, items: {$ref: "#/components/schemas/Record"}}
+        syncToken: {type: string}
+    RecordOperation:
+      type: object
+      required: [operationType, record]
+      properties:
+        operationType: {$ref: "#/components/schemas/OperationType"}
+        record: {$ref: "#/components/schemas/Record"}
+        desiredKeys: {type: array, items: {type: string}}
+    OperationType:
+      type: string
+      enum:
+        - create
+        - update
+        - forceUpdate
+        - replace
+        - forceReplace
+        - delete
+        - forceDelete
+    ModifyRecordsRequest:
+      type: object
+      required: [operations]
+      properties:
+        operations: {type: array, items: {$ref: "#/components/schemas/RecordOperation"}}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        atomic: {type: boolean}
+        desiredKeys: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    RecordLookup:
+      type: object
+      required: [recordName]
+      properties:
+        recordName: {type: string}
+        desiredKeys: {type: array, items: {type: string}}
+    LookupRecordsRequest:
+      type: object
+      required: [records]
+      properties:
+        records: {type: array, items: {$ref: "#/components/schemas/RecordLookup"}}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        desiredKeys: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    Comparator:
+      type: string
+      enum:
+        - EQUALS
+        - NOT_EQUALS
+        - LESS_THAN
+        - LESS_THAN_OR_EQUALS
+        - GREATER_THAN
+        - GREATER_THAN_OR_EQUALS
+        - IN
+        - NOT_IN
+        - BEGINS_WITH
+        - NOT_BEGINS_WITH
+        - CONTAINS_ALL_TOKENS
+        - CONTAINS_ANY_TOKENS
+        - NEAR
+        - LIST_CONTAINS
+        - NOT_LIST_CONTAINS
+        - LIST_CONTAINS_ALL
+        - NOT_LIST_CONTAINS_ALL
+        - LIST_CONTAINS_ANY
+        - NOT_LIST_CONTAINS_ANY
+        - LIST_MEMBER_BEGINS_WITH
+        - NOT_LIST_MEMBER_BEGINS_WITH
+        - IS_MISSING
+        - IS_PRESENT
+    SystemFieldName:
+      type: string
+      enum:
+        - recordName
+        - recordChangeTag
+        - createdTimestamp
+        - modifiedTimestamp
+        - createdUserRecordName
+        - modifiedUserRecordName
+        - parent
+        - share
+    Filter:
+      description: A comparison, or one of and, or and not. A word search that names no field covers all searchable ones.
+      type: object
+      properties:
+        fieldName: {type: string}
+        systemFieldName: {$ref: "#/components/schemas/SystemFieldName"}
+        comparator: {$ref: "#/components/schemas/Comparator"}
+        fieldValue: {$ref: "#/components/schemas/FieldValue"}
+        distance: {type: number, format: double}
+        and: {type: array, items: {$ref: "#/components/schemas/Filter"}}
+        or: {type: array, items: {$ref: "#/components/schemas/Filter"}}
+        not: {type: array, items: {$ref: "#/components/schemas/Filter"}}
+    Sort:
+      type: object
+      properties:
+        fieldName: {type: string}
+        systemFieldName: {$ref: "#/components/schemas/SystemFieldName"}
+        ascending: {type: boolean}
+        relativeLocation: {$ref: "#/components/schemas/FieldValue"}
+    Query:
+      type: object
+      required: [recordType]
+      properties:
+        recordType: {type: string}
+        filterBy: {type: array, items: {$ref: "#/components/schemas/Filter"}}
+        sortBy: {type: array, items: {$ref: "#/components/schemas/Sort"}}
+    QueryRequest:
+      type: object
+      required: [query]
+      properties:
+        query: {$ref: "#/components/schemas/Query"}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        zoneWide: {type: boolean}
+        resultsLimit: {type: integer}
+        continuationMarker: {type: string}
+        desiredKeys: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    QueryPage:
+      type: object
+      required: [records]
+      properties:
+        records: {type: array, items: {$ref: "#/components/schemas/Record"}}
+        continuationMarker: {type: string}
+    Explanation:
+      type: object
+      required: [indexes, rowsExamined, orderedByIndex, suggestedIndexes, recordCount]
+      properties:
+        indexes: {type: array, items: {type: string}}
+        rowsExamined: {type: integer}
+        orderedByIndex: {type: boolean}
+        suggestedIndexes: {type: array, items: {type: string}}
+        recordCount: {type: integer}
+    Aggregate:
+      type: object
+      required: [function]
+      properties:
+        function: {type: string, enum: [COUNT, SUM, MIN, MAX, AVERAGE]}
+        fieldName: {type: string}
+        systemFieldName: {$ref: "#/components/schemas/SystemFieldName"}
+    AggregateRequest:
+      type: object
+      required: [query]
+      properties:
+        query: {$ref: "#/components/schemas/Query"}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        zoneWide: {type: boolean}
+        aggregates: {type: array, items: {$ref: "#/components/schemas/Aggregate"}}
+        groupBy: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    AggregateGroup:
+      description: A value is null for a missing field, or for the minimum, maximum or average of nothing.
+      type: object
+      required: [fields, values]
+      properties:
+        fields: {type: object, additionalProperties: {$ref: "#/components/schemas/FieldValue"}}
+        values: {type: array, items: {$ref: "#/components/schemas/FieldValue"}}
+    AggregateGroups:
+      type: object
+      required: [groups]
+      properties:
+        groups: {type: array, items: {$ref: "#/components/schemas/AggregateGroup"}}
+    Zone:
+      type: object
+      required: [zoneID]
+      properties:
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        syncToken: {type: string}
+        atomic: {type: boolean}
+        deleted: {type: boolean}
+        serverErrorCode: {$ref: "#/components/schemas/ErrorCode"}
+        reason: {type: string}
+        retryAfter: {type: integer}
+    Zones:
+      type: object
+      required: [zones]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/Zone"}}
+    LookupZonesRequest:
+      type: object
+      required: [zones]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/ZoneID"}}
+    ZoneOperation:
+      type: object
+      required: [operationType, zone]
+      properties:
+        operationType: {type: string, enum: [create, delete]}
+        zone: {$ref: "#/components/schemas/Zone"}
+    ModifyZonesRequest:
+      type: object
+      required: [operations]
+      properties:
+        operations: {type: array, items: {$ref: "#/components/schemas/ZoneOperation"}}
+    DatabaseChangesRequest:
+      type: object
+      properties:
+        syncToken: {type: string}
+        resultsLimit: {type: integer}
+    DatabaseChanges:
+      type: object
+      required: [zones, syncToken, moreComing]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/Zone"}}
+        syncToken: {type: string}
+        moreComing: {type: boolean}
+    ChangedZonesRequest:
+      type: object
+      properties:
+        metaSyncToken: {type: string}
+        resultsLimit: {type: integer}
+    ChangedZones:
+      type: object
+      required: [zones, metaSyncToken, moreComing]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/Zone"}}
+        metaSyncToken: {type: string}
+        moreComing: {type: boolean}
+    ZoneFetch:
+      type: object
+      required: [zoneID]
+      properties:
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        syncToken: {type: string}
+        resultsLimit: {type: integer}
+        desiredRecordTypes: {type: array, items: {type: string}}
+        reverse: {type: boolean}
+        desiredKeys: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    ZoneChangesRequest:
+      type: object
+      required: [zones]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/ZoneFetch"}}
+        resultsLimit: {type: integer}
+        desiredRecordTypes: {type: array, items: {type: string}}
+        reverse: {type: boolean}
+        desiredKeys: {type: array, items: {type: string}}
+        numbersAsStrings: {type: boolean}
+    ZoneChanges:
+      type: object
+      properties:
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        records: {type: array, items: {$ref: "#/components/schemas/Record"}}
+        syncToken: {type: string}
+        moreComing: {type: boolean}
+        serverErrorCode: {$ref: "#/components/schemas/ErrorCode"}
+        reason: {type: string}
+        retryAfter: {type: integer}
+    ZoneChangesList:
+      type: object
+      required: [zones]
+      properties:
+        zones: {type: array, items: {$ref: "#/components/schemas/ZoneChanges"}}
+    UploadToken:
+      type: object
+      required: [fieldName]
+      properties:
+        fieldName: {type: string}
+        recordName: {type: string}
+        recordType: {type: string}
+        url: {type: string}
+    UploadTokens:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/UploadToken"}}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+    UploadResult:
+      type: object
+      required: [singleFile]
+      properties:
+        singleFile: {$ref: "#/components/schemas/Asset"}
+    AssetField:
+      type: object
+      required: [recordName, fieldName]
+      properties:
+        recordName: {type: string}
+        fieldName: {type: string}
+    RereferenceRequest:
+      type: object
+      required: [assets]
+      properties:
+        assets: {type: array, items: {$ref: "#/components/schemas/AssetField"}}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+    Assets:
+      type: object
+      required: [assets]
+      properties:
+        assets: {type: array, items: {$ref: "#/components/schemas/Asset"}}
+    NotificationInfo:
+      type: object
+      properties:
+        alertBody: {type: string}
+        alertLocalizationKey: {type: string}
+        alertLocalizationArgs: {type: array, items: {type: string}}
+        title: {type: string}
+        titleLocalizationKey: {type: string}
+        titleLocalizationArgs: {type: array, items: {type: string}}
+        subtitle: {type: string}
+        subtitleLocalizationKey: {type: string}
+        subtitleLocalizationArgs: {type: array, items: {type: string}}
+        alertActionLocalizationKey: {type: string}
+        alertLaunchImage: {type: string}
+        soundName: {type: string}
+        category: {type: string}
+        collapseIDKey: {type: string}
+        shouldBadge: {type: boolean}
+        shouldSendContentAvailable: {type: boolean}
+        shouldSendMutableContent: {type: boolean}
+        additionalFields: {type: array, items: {type: string}}
+    ChangeKind:
+      type: string
+      enum: [create, update, delete]
+    Subscription:
+      description: A zone subscription without a zoneID watches the whole database.
+      type: object
+      properties:
+        subscriptionID: {type: string}
+        subscriptionType: {type: string, enum: [query, zone]}
+        query: {$ref: "#/components/schemas/Query"}
+        firesOn: {type: array, items: {$ref: "#/components/schemas/ChangeKind"}}
+        firesOnce: {type: boolean}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        zoneWide: {type: boolean}
+        recordType: {type: string}
+        notificationInfo: {$ref: "#/components/schemas/NotificationInfo"}
+        serverErrorCode: {$ref: "#/components/schemas/ErrorCode"}
+        reason: {type: string}
+        retryAfter: {type: integer}
+    Subscriptions:
+      type: object
+      required: [subscriptions]
+      properties:
+        subscriptions: {type: array, items: {$ref: "#/components/schemas/Subscription"}}
+    SubscriptionOperation:
+      type: object
+      required: [operationType, subscription]
+      properties:
+        operationType: {$ref: "#/components/schemas/ChangeKind"}
+        subscription: {$ref: "#/components/schemas/Subscription"}
+    ModifySubscriptionsRequest:
+      type: object
+      required: [operations]
+      properties:
+        operations: {type: array, items: {$ref: "#/components/schemas/SubscriptionOperation"}}
+    PushToken:
+      type: object
+      properties:
+        apnsEnvironment: {$ref: "#/components/schemas/Environment"}
+        apnsToken: {type: string}
+        clientId: {type: string}
+        webcourierURL: {type: string}
+    NotificationSubject:
+      description: dbs is 1 for private, 2 for public, 3 for shared. fo is 1 for created, 2 for updated, 3 for deleted.
+      type: object
+      required: [sid, zid, zoid, dbs]
+      properties:
+        sid: {type: string}
+        zid: {type: string}
+        zoid: {type: string}
+        dbs: {type: integer}
+        rid: {type: string}
+        fo: {type: integer}
+        af: {type: object, additionalProperties: {}}
+    NotificationDetails:
+      type: object
+      required: [ce, cid, nid, ckuserid]
+      properties:
+        ce: {type: integer}
+        cid: {type: string}
+        nid: {type: string}
+        ckuserid: {type: string}
+        qry: {$ref: "#/components/schemas/NotificationSubject"}
+        fet: {$ref: "#/components/schemas/NotificationSubject"}
+        met: {$ref: "#/components/schemas/NotificationSubject"}
+    Notification:
+      type: object
+      required: [ck]
+      properties:
+        ck: {$ref: "#/components/schemas/NotificationDetails"}
+        aps: {type: object, additionalProperties: {}}
+    Permission:
+      type: string
+      enum: [NONE, READ_ONLY, READ_WRITE]
+    ParticipantType:
+      type: string
+      enum: [OWNER, ADMINISTRATOR, USER, PUBLIC_USER]
+    AcceptanceStatus:
+      type: string
+      enum: [INVITED, ACCEPTED, REMOVED]
+    Participant:
+      type: object
+      properties:
+        participantId: {type: string}
+        userIdentity: {$ref: "#/components/schemas/UserIdentity"}
+        type: {$ref: "#/components/schemas/ParticipantType"}
+        permission: {$ref: "#/components/schemas/Permission"}
+        acceptanceStatus: {$ref: "#/components/schemas/AcceptanceStatus"}
+    ShareLink:
+      type: object
+      required: [value]
+      properties:
+        value: {type: string}
+        shouldFetchRootRecord: {type: boolean}
+        rootRecordDesiredKeys: {type: array, items: {type: string}}
+    ShareLinks:
+      type: object
+      required: [shortGUIDs]
+      properties:
+        shortGUIDs: {type: array, items: {$ref: "#/components/schemas/ShareLink"}}
+    ShareDescription:
+      type: object
+      required: [shortGUID, containerIdentifier, environment, databaseScope, zoneID, share]
+      properties:
+        shortGUID: {$ref: "#/components/schemas/ShareLink"}
+        containerIdentifier: {type: string}
+        environment: {$ref: "#/components/schemas/Environment"}
+        databaseScope: {type: string, enum: [PRIVATE, SHARED]}
+        zoneID: {$ref: "#/components/schemas/ZoneID"}
+        share: {$ref: "#/components/schemas/Record"}
+        rootRecordName: {type: string}
+        rootRecord: {$ref: "#/components/schemas/Record"}
+        ownerIdentity: {$ref: "#/components/schemas/UserIdentity"}
+        participantType: {$ref: "#/components/schemas/ParticipantType"}
+        participantStatus: {$ref: "#/components/schemas/AcceptanceStatus"}
+        participantPermission: {$ref: "#/components/schemas/Permission"}
+    ShareDescriptions:
+      type: object
+      required: [results]
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/ShareDescription"}}
+    LookupInfo:
+      type: object
+      properties:
+        emailAddress: {type: string}
+        phoneNumber: {type: string}
+        userRecordName: {type: string}
+    NameComponents:
+      type: object
+      properties:
+        givenName: {type: string}
+        familyName: {type: string}
+    UserIdentity:
+      type: object
+      properties:
+        userRecordName: {type: string}
+        nameComponents: {$ref: "#/components/schemas/NameComponents"}
+        lookupInfo: {$ref: "#/components/schemas/LookupInfo"}
+    UserIdentities:
+      type: object
+      required: [users]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/UserIdentity"}}
+    Caller:
+      type: object
+      required: [userRecordName, users]
+      properties:
+        userRecordName: {type: string}
+        nameComponents: {$ref: "#/components/schemas/NameComponents"}
+        lookupInfo: {$ref: "#/components/schemas/LookupInfo"}
+        users: {type: array, items: {$ref: "#/components/schemas/UserIdentity"}}
+    DiscoverUsersRequest:
+      type: object
+      required: [lookupInfos]
+      properties:
+        lookupInfos: {type: array, items: {$ref: "#/components/schemas/LookupInfo"}}
+    UserInfo:
+      type: object
+      properties:
+        userRecordName: {type: string}
+        firstName: {type: string}
+        lastName: {type: string}
+        emailAddress: {type: string}
+    UserInfos:
+      type: object
+      required: [users]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/UserInfo"}}
+    Container:
+      type: object
+      required: [strict]
+      properties:
+        strict: {type: boolean}
+        container: {type: string}
+    Containers:
+      type: object
+      required: [containers]
+      properties:
+        containers: {type: array, items: {$ref: "#/components/schemas/Container"}}
+    CredentialsRequest:
+      type: object
+      properties:
+        user: {type: string}
+        email: {type: string}
+        apiToken: {type: string}
+    Credentials:
+      type: object
+      required: [container, environment, apiToken]
+      properties:
+        container: {type: string}
+        environment: {$ref: "#/components/schemas/Environment"}
+        apiToken: {type: string}
+        webAuthToken: {type: string}
+        userRecordName: {type: string}
+    APIToken:
+      type: object
+      properties:
+        apiToken: {type: string}
+        label: {type: string}
+        allowedOrigins: {type: array, items: {type: string}}
+        createdAt: {type: integer, format: int64}
+    APITokens:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/APIToken"}}
+    AddServerKeyRequest:
+      type: object
+      required: [publicKey]
+      properties:
+        publicKey: {type: string}
+        label: {type: string}
+    ServerKey:
+      type: object
+      required: [keyID, label, userRecordName, createdAt]
+      properties:
+        keyID: {type: string}
+        label: {type: string}
+        userRecordName: {type: string}
+        createdAt: {type: integer, format: int64}
+    ServerKeys:
+      type: object
+      required: [keys]
+      properties:
+        keys: {type: array, items: {$ref: "#/components/schemas/ServerKey"}}
+    User:
+      type: object
+      required: [userRecordName, roles]
+      properties:
+        userRecordName: {type: string}
+        user: {type: string}
+        email: {type: string}
+        roles: {type: array, items: {type: string}}
+    Users:
+      type: object
+      required: [users]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/User"}}
+    DeployRequest:
+      description: With a dry run's fingerprint, it is refused if the difference has changed since.
+      type: object
+      properties:
+        dryRun: {type: boolean}
+        fingerprint: {type: string}
+    SchemaDifference:
+      type: object
+      required: [changes]
+      properties:
+        changes: {type: array, items: {type: string}}
+        fingerprint: {type: string}
+        deployed: {type: boolean}
+    Index:
+      type: object
+      required: [recordType, index, ready]
+      properties:
+        recordType: {type: string}
+        index: {type: string}
+        ready: {type: boolean}
+    Indexes:
+      type: object
+      required: [indexes]
+      properties:
+        indexes: {type: array, items: {$ref: "#/components/schemas/Index"}}
+    Collected:
+      type: object
+      required: [blobs, bytes]
+      properties:
+        blobs: {type: integer, format: int64}
+        bytes: {type: integer, format: int64}
