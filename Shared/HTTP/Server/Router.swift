@@ -35,7 +35,8 @@ package final class Route {
             && path.indices.reversed().allSatisfy { segments[$0] == nil || segments[$0] == path[$0] }
     }
 
-    func parameters(in path: [String]) -> [String] { path.indices.filter { segments[$0] == nil }.map { path[$0] } }
+    /// The route for unmatched requests is given paths of any length.
+    func parameters(in path: [String]) -> [String] { zip(segments, path).compactMap { $0 == nil ? $1 : nil } }
 }
 
 /// A service's routes, and how it answers when they cannot.
