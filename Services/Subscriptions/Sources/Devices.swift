@@ -23,7 +23,7 @@ struct Devices {
             try connection.run(
                 "UPDATE devices SET apns_environment = ?2, installation = coalesce(?3, installation) WHERE id = ?1",
                 known.id,
-                request.apnsEnvironment.rawValue, request.caller.device)
+                request.apnsEnvironment.rawValue, request.caller.installation)
             return Device(token: token)
         }
         // A device that changes hands starts with an empty log. Otherwise a user at the limit loses their oldest.
@@ -39,7 +39,7 @@ struct Devices {
             "INSERT INTO devices (tenant, member, token, has_courier, apns_environment, installation) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
             tenant,
             user, token, known?.hasCourier ?? (request.token == nil), request.apnsEnvironment.rawValue,
-            request.caller.device)
+            request.caller.installation)
         return Device(token: token)
     }
 

@@ -36,6 +36,9 @@ package struct Caller: Sendable {
         self.requestID = requestID
     }
 
+    /// The device, named within its user: clients choose their own IDs, and one user's must not silence another's.
+    package var installation: Text? { device.map { Text("\(user?.string ?? "")/\($0.string)") } }
+
     package func signedInUser() throws(VirgaError) -> Text {
         guard let user else { throw .signInRequired }
         return user

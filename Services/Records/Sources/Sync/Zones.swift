@@ -69,7 +69,7 @@ extension DatabaseView {
     }
 
     func writer(for zone: Zone) -> ZoneWriter {
-        ZoneWriter(connection: connection, catalog: catalog, zone: zone, device: caller.device)
+        ZoneWriter(connection: connection, catalog: catalog, zone: zone, device: caller.installation)
     }
 
     private func result(_ zone: Zone) throws -> ZoneResult {
