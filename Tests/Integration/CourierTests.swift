@@ -1,0 +1,79 @@
+import Foundation
+import Testing
+import VirgaJSON
+
+@Suite struct CourierTests {
+    private func subscriber(on server: Server) async throws -> Client {
+        let ann = try await Container(on: server).user("ann")
+        try await ann.subscribe("jars", to: #"{"recordType":"Jar"}"#)
+        return ann
+    }
+
+    @Test(arguments: ["/device/1/TENANT", "/database/1/TENANT", "/database/1/TENANT/public"])
+    func tokensAreServedAtEveryPathThatClientsUse(prefix: String) async throws {
+        let ann = try await subscriber(on: .shared)
+        let path = prefix.replacing("TENANT", with: ann.container.id + "/development") + "/tokens/"
+        let created = try await ann.send(path: path + "create", #"{"apnsEnvironment":"development"}"#).success()
+        expect(created, is: #"{"apnsEnvironment":"development","apnsToken":"*","webcourierURL":"*"}"#)
+        #expect(try Data(base64Encoded: created.string(at: "apnsToken")) != nil)
+        for token in [try created.string(at: "apnsToken"), String(repeating: "c0ffee00", count: 8)] {
+            let registration = #"{"apnsEnvironment":"development","apnsToken":"\#(token)"}"#
+            expect(try await ann.send(path: path + "register", registration).success(), is: registration)
+        }
+
+        try await ann.save("Jar", "jar")
+        #expect(
+            try await Device(server: ann.server, courierURL: created.string(at: "webcourierURL")).nextRecords() == [
+                "jar"
+            ])
+    }
+
+    @Test func competingListenersGetEachNotificationOnce() async throws {
+        let ann = try await subscriber(on: .shared)
+        let phone = try await ann.newDevice()
+        let names = numbered("jar", 24)
+        async let heard = concurrently(8) { _ in try await phone.nextRecords(3) }
+        for name in names { try await ann.save("Jar", name) }
+        #expect(try await heard.joined().sorted() == names)
+    }
+
+    @Test func aListenerThatHangsUpLosesNothing() async throws {
+        let ann = try await subscriber(on: .shared)
+        let phone = try await ann.newDevice()
+        let listener = try await Connection.open("GET", phone.courierURL)
+        // A round trip to the same service, by whose end the listener is waiting.
+        _ = try await ann.subscriptionIDs()
+        try await listener.hangUp()
+
+        for name in ["first", "second"] { try await ann.save("Jar", name) }
+        #expect(try await phone.nextRecords(2) == ["first", "second"])
+    }
+
+    @Test func anIdlePollEndsWithAnEmptySuccess() async throws {
+        let phone = try await subscriber(on: Server("--courier-wait", "1")).newDevice()
+        let reply = try await phone.server.send("GET", phone.courierURL)
+        #expect(reply.status == 200)
+        #expect(reply.text == "")
+    }
+
+    @Test func aTokenThatWasNeverIssuedIsRefused() async throws {
+        let phone = try await subscriber(on: .shared).newDevice()
+        let token = try #require(phone.courierURL.split(separator: "tok=").last)
+        let reply = try await phone.server.send(
+            "GET", phone.courierURL.replacing(token, with: String(token).alteredInTheMiddle))
+        #expect((400..<500).contains(reply.status))
+    }
+
+    @Test func theQueueKeepsItsOrderAndPlaceThroughACrash() async throws {
+        let ann = try await subscriber(on: Server())
+        let phone = try await ann.newDevice()
+        let names = numbered("jar", 10)
+        for name in names { try await ann.save("Jar", name) }
+        let early = try await phone.nextRecords(4)
+
+        try await ann.server.restart(with: SIGKILL)
+
+        try await ann.save("Jar", "later")
+        #expect(try await early + phone.nextRecords(7) == names + ["later"])
+    }
+}

@@ -1,0 +1,146 @@
+import Foundation
+import Synchronization
+
+/// The run's temporary folder. At exit, every program still running is killed and the folder is removed.
+enum Scratch {
+    private static let root: String = {
+        let path = FileManager.default.temporaryDirectory.path + "/virga-tests-\(UUID())"
+        mkdir(path, 0o700)
+        atexit {
+            Program.killAll()
+            let crashes = Scratch.crashLogs()
+            try? FileManager.default.removeItem(atPath: Scratch.root)
+            guard !crashes.isEmpty else { return }
+            print("A service died during the run:", crashes.joined(separator: "\n"), separator: "\n")
+            fflush(nil)
+            _exit(1)
+        }
+        return path
+    }()
+
+    /// A path at which nothing exists yet.
+    static func newPath() -> String { "\(root)/\(UUID())" }
+
+    /// The supervisor can hide a crash from every test, so its logs are checked. Tests themselves only send SIGKILL.
+    private static func crashLogs() -> [String] {
+        let logs = ((try? FileManager.default.contentsOfDirectory(atPath: root)) ?? []).filter { $0.hasSuffix(".err") }
+        return logs.compactMap { try? contents(ofFile: "\(root)/\($0)") }.filter { log in
+            log.split(separator: "\n").contains { $0.contains("restarting a service") && !$0.contains("signal 9") }
+        }
+    }
+}
+
+func contents(ofFile path: String) throws -> String { try String(contentsOfFile: path, encoding: .utf8) }
+
+/// A child process, in a process group of its own. It is killed when the last reference to it goes.
+final class Program: Sendable {
+    struct Ending {
+        /// The exit status, or 128 plus the signal.
+        let status: Int32
+        let output: String
+        let errors: String
+    }
+
+    /// Built executables sit beside the test bundle.
+    static let virga =
+        URL(filePath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent().path + "/virga"
+
+    /// A process ID is ours to signal only while it is in here, that is, until it has been waited for.
+    private static let unreaped = Mutex<Set<pid_t>>([])
+
+    let id: pid_t
+    private let files: String
+    private let status = Mutex<Int32?>(nil)
+
+    /// Runs a command to its end.
+    static func run(_ command: String...) async throws -> Ending { try await Program(command).ending() }
+
+    init(_ command: [String]) async throws {
+        let files = Scratch.newPath()
+        self.files = files
+        id = try await withCheckedThrowingContinuation { continuation in
+            // `--supervisor` ties a child to the thread that spawned it, so that thread stays until the child ends.
+            Thread.detachNewThread {
+                let spawned = Result { try Self.spawn(command, writingTo: files) }
+                continuation.resume(with: spawned)
+                guard let id = try? spawned.get() else { return }
+                var info = siginfo_t()
+                while waitid(P_PID, id_t(id), &info, WEXITED | WNOWAIT) < 0, errno == EINTR {}
+            }
+        }
+    }
+
+    deinit { if status.withLock({ $0 == nil }) { Self.killAndReap(id) } }
+
+    var output: String { (try? contents(ofFile: files + ".out")) ?? "" }
+    var errors: String { (try? contents(ofFile: files + ".err")) ?? "" }
+
+    var hasEnded: Bool {
+        status.withLock { status in
+            var raw: Int32 = 0
+            if status == nil, waitpid(id, &raw, WNOHANG) == id {
+                Self.unreaped.withLock { _ = $0.remove(id) }
+                status = raw & 0x7F == 0 ? raw >> 8 & 0xFF : 128 + raw & 0x7F
+            }
+            return status != nil
+        }
+    }
+
+    func signal(_ number: Int32) { if !hasEnded { kill(id, number) } }
+
+    @discardableResult func ending() async throws -> Ending {
+        let status = try await eventually("process \(id) ends") { hasEnded ? self.status.withLock { $0 } : nil }
+        return Ending(status: status, output: output, errors: errors)
+    }
+
+    fileprivate static func killAll() { unreaped.withLock { $0 }.forEach(killAndReap) }
+
+    private static func killAndReap(_ id: pid_t) {
+        guard unreaped.withLock({ $0.remove(id) }) != nil else { return }
+        kill(-id, SIGKILL)
+        waitpid(id, nil, 0)
+    }
+
+    private static func spawn(_ command: [String], writingTo files: String) throws -> pid_t {
+        var actions = posix_spawn_file_actions_t()
+        posix_spawn_file_actions_init(&actions)
+        defer { posix_spawn_file_actions_destroy(&actions) }
+        posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0)
+        posix_spawn_file_actions_addopen(&actions, 1, files + ".out", O_WRONLY | O_CREAT | O_APPEND, 0o600)
+        posix_spawn_file_actions_addopen(&actions, 2, files + ".err", O_WRONLY | O_CREAT | O_APPEND, 0o600)
+
+        var attributes = posix_spawnattr_t()
+        posix_spawnattr_init(&attributes)
+        defer { posix_spawnattr_destroy(&attributes) }
+        posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK))
+
+        // The developer's own server and proxy settings must not reach the servers under test.
+        let variables = ProcessInfo.processInfo.environment.filter {
+            !$0.key.hasPrefix("VIRGA_") && !$0.key.lowercased().hasSuffix("_proxy")
+        }
+        let arguments = command.map { strdup($0) }
+        let environment = variables.map { strdup("\($0)=\($1)") }
+        defer { for string in arguments + environment { free(string) } }
+        var id: pid_t = 0
+        let result = posix_spawnp(&id, command[0], &actions, &attributes, arguments + [nil], environment + [nil])
+        guard result == 0 else { throw Failure("Cannot start \(command[0]): errno \(result)") }
+        unreaped.withLock { _ = $0.insert(id) }
+        return id
+    }
+}
+
+/// What Linux says about a process, which need not be a child of this one.
+struct ProcessStatus {
+    private let lines: [Substring]
+
+    init(_ id: pid_t) { lines = ((try? contents(ofFile: "/proc/\(id)/status")) ?? "").split(separator: "\n") }
+
+    var isAlive: Bool { !["Z", "X", nil].contains(value("State")) }
+    var isStopped: Bool { value("State") == "T" }
+    var peakBytes: Int? { value("VmHWM").flatMap { Int($0) }.map { $0 << 10 } }
+
+    private func value(_ name: String) -> String? {
+        lines.first { $0.hasPrefix(name + ":") }?.split(whereSeparator: \.isWhitespace).dropFirst().first.map(
+            String.init)
+    }
+}
