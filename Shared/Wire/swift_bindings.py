@@ -122,8 +122,7 @@ def struct_bodies(fields: list[Field], enums: set[str]) -> tuple[str, str]:
 def oneof_bodies(name: str, fields: list[Field]) -> tuple[str, str]:
     """A message that is a single `oneof kind` is a Swift enum."""
     reads = "\n".join(
-        f"case {field.number}: self = .{field.swift_name}(try Wire.read(message.{field.name}))"
-        for field in fields
+        f"case {field.number}: self = .{field.swift_name}(try Wire.read(message.{field.name}))" for field in fields
     )
     writes = "\n".join(
         f"case .{field.swift_name}(let value):\nmessage.kind_case = .init({field.number})\n"
@@ -179,7 +178,9 @@ def main() -> None:
     sources = {Path(path): Path(path).read_text(encoding="utf-8") for path in sys.argv[2:]}
     enums = {name for source in sources.values() for keyword, name, _ in BLOCK.findall(source) if keyword == "enum"}
     for path, source in sources.items():
-        header = f"// Generated from {path} by Shared/Wire/generate. Do not edit.\n\nimport CMessages\nimport VirgaModel"
+        header = (
+            f"// Generated from {path} by Shared/Wire/generate. Do not edit.\n\nimport CMessages\nimport VirgaModel"
+        )
         output = Path(sys.argv[1]) / f"{path.stem.capitalize()}Messages.swift"
         output.write_text("\n\n".join([header, *translate(source, enums)]) + "\n", encoding="utf-8")
 
