@@ -10,7 +10,7 @@ struct StoreFormatTests {
     static let double: StoreFormat.Migration = { try $0.runScript("UPDATE jars SET grams = grams * 2") }
 
     @Test func migrationsRunOnceAndANewerStoreIsRefused() throws {
-        try withTemporaryFolder { folder in
+        try withTemporaryFolder { folder throws in
             func open(_ migrations: StoreFormat.Migration...) throws -> Int64 {
                 let connection = try SQLConnection(path: folder + "/store.sqlite", isReadOnly: false)
                 try StoreFormat(name: "pantry", migrations: migrations).migrate(connection)
