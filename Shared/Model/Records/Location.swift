@@ -32,11 +32,15 @@ package struct Location: Sendable, Equatable {
     package static let earthRadius = 6_371_008.8
 
     /// Metres along a great circle, by the haversine formula.
+    ///
+    /// A pole is one point whatever its longitude, and 180 is -180: rounding never puts a distance between them.
     package func distance(to other: Location) -> Double {
         let radians = Double.pi / 180
+        func meridian(_ place: Location) -> Double { place.longitude == -180 ? 180 : place.longitude }
+        func cosine(_ place: Location) -> Double { sin((90 - abs(place.latitude)) * radians) }
         let north = sin((other.latitude - latitude) * radians / 2)
-        let east = sin((other.longitude - longitude) * radians / 2)
-        let haversine = north * north + cos(latitude * radians) * cos(other.latitude * radians) * east * east
+        let east = sin((meridian(other) - meridian(self)).remainder(dividingBy: 360) * radians / 2)
+        let haversine = north * north + cosine(self) * cosine(other) * east * east
         return 2 * Self.earthRadius * asin(min(1, max(0, haversine)).squareRoot())
     }
 
