@@ -31,7 +31,7 @@ package enum Words {
                 } else {
                     endWord()
                 }
-            } else if scalar.properties.isIdeographic || scalar.properties.isEmojiPresentation {
+            } else if scalar.properties.isIdeographic || scalar.properties.isEmoji {
                 // These are written without spaces, so each stands alone.
                 endWord()
                 words.insert(Text(String(scalar)))
@@ -48,10 +48,11 @@ package enum Words {
         endWord()
     }
 
-    /// Combining accents, Hebrew and Arabic vowel points, the soft hyphen and variation selectors.
+    /// Combining accents, Hebrew and Arabic vowel points, the soft hyphen, joiners and variation selectors.
     private static func isAccent(_ scalar: Unicode.Scalar) -> Bool {
         switch scalar.value {
-        case 0xAD, 0x300...0x36F, 0x5B0...0x5BD, 0x64B...0x652, 0x1AB0...0x1AFF, 0x1DC0...0x1DFF, 0xFE00...0xFE0F: true
+        case 0xAD, 0x300...0x36F, 0x5B0...0x5BD, 0x64B...0x652, 0x1AB0...0x1AFF, 0x1DC0...0x1DFF: true
+        case 0x200C...0x200D, 0xFE00...0xFE0F: true
         default: false
         }
     }
