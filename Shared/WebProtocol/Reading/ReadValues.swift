@@ -54,6 +54,8 @@ extension Read {
             elements: try json.list { element in
                 // Only a tag lets a string stand for a number.
                 if tagged == nil, element.string != nil, kind?.isNumeric == true { throw element.mismatch("a number") }
+                // A double could round an integer, so it stays one until the schema has decided.
+                if tagged == nil, kind == .double, case .integer(let integer) = element { return .int64(integer) }
                 return try scalar(element, as: kind)
             })
     }
