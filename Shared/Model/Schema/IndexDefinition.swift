@@ -8,16 +8,20 @@ package struct IndexDefinition: Sendable, Hashable, CustomStringConvertible {
     package static let creationOrder = IndexDefinition(parts: [])
 
     /// The parts, followed by the tie-breakers that they do not already hold.
+    ///
+    /// Those go in the last part's direction, as a query's do, so an index spelt like a sort gives its whole order.
     package var keyParts: [IndexPart] {
-        parts
-            + SortKey.tieBreakers.filter { field in !parts.contains { $0.field == field } }.map { IndexPart(field: $0) }
+        let tieBreakers = SortKey.tieBreakers.filter { field in !parts.contains { $0.field == field } }
+        return parts + tieBreakers.map { IndexPart(field: $0, isDescending: parts.last?.isDescending ?? false) }
     }
 
     /// As a `.ckdb` file spells it, such as `genre, rating DESC`.
     package var description: String {
         guard !parts.isEmpty else { return SystemField.createTime.rawValue }
-        return parts.map { ($0.kind == .words ? "WORDS " : "") + $0.field + ($0.isDescending ? " DESC" : "") }
-            .joined(separator: ", ")
+        return parts.map { part in
+            let field = part.field == "WORDS" ? #""WORDS""# : part.field
+            return (part.kind == .words ? "WORDS " : "") + field + (part.isDescending ? " DESC" : "")
+        }.joined(separator: ", ")
     }
 }
 

@@ -154,9 +154,10 @@ private struct SchemaParser {
             try expect("(")
             var parts: [IndexPart] = []
             repeat {
-                // A field may itself be called `words`.
+                // Fields may be called `words` and `desc`, so in that one pair only capitals make the keyword.
                 let after = tokens[min(position + 1, tokens.count - 1)]
-                let isWords = after.kind != .symbol && after.text.uppercased() != "DESC" && take("WORDS")
+                let isField = after.kind == .symbol || (after.text.uppercased() == "DESC" && next.text != "WORDS")
+                let isWords = !isField && take("WORDS")
                 let field = try name(of: "a field", orOneOf: SystemField.allCases.map(\.rawValue))
                 parts.append(IndexPart(field: field.text, kind: isWords ? .words : .value, isDescending: take("DESC")))
             } while take(",")

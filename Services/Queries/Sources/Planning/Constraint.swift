@@ -99,8 +99,12 @@ struct Constraint {
             return ranges(.place, PartRange.around(centre, metres: filter.distance ?? 0), isExact: false)
         case .isMissing: return anyOf(ownKind, [OrderedKey.encode(nil)])
         case .isPresent: return ranges(ownKind, [.present])
-        case .notListContains, .notListContainsAll, .notListContainsAny, .notListMemberBeginsWith:
-            return ranges(.members, [.present], isExact: false)
+        // A list that lacks these has some other element, or else the entry of an empty list.
+        case .notListContains, .notListContainsAny:
+            return ranges(.members, everything(but: namesZone ? [] : keys), isExact: false)
+        case .notListContainsAll:
+            return ranges(.members, everything(but: namesZone || keys.count > 1 ? [] : keys), isExact: false)
+        case .notListMemberBeginsWith: return ranges(.members, everything(but: prefixes(of: operands)), isExact: false)
         }
     }
 

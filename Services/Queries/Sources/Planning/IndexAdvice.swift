@@ -31,7 +31,8 @@ extension Planner {
         // An index can be read backwards, so only directions relative to creation order matter.
         let isReversed = order.keys.first { $0.field == SystemField.createTime.rawValue }?.isDescending ?? false
         var last = order.keys.map { IndexPart(field: $0.field, isDescending: $0.isDescending != isReversed) }
-        for field in SortKey.tieBreakers.reversed() where last.last == IndexPart(field: field) { last.removeLast() }
+        let whole = last
+        while !last.isEmpty, IndexDefinition(parts: last.dropLast()).keyParts == whole { last.removeLast() }
         last = Array(last.prefix { part in type.field(part.field).map { IndexPart($0).kind == .value } ?? false })
 
         var parts: [IndexPart] = []

@@ -37,7 +37,7 @@ struct Plan {
     }
 
     /// A guess, for when counting would cost too much: order first, then the more filters the better.
-    func isLikelyBetter(than other: Plan) -> Bool {
-        (isOrdered ? 1 : 0, narrowing, -scans.count) > (other.isOrdered ? 1 : 0, other.narrowing, -other.scans.count)
-    }
+    func isLikelyBetter(than other: Plan) -> Bool { merit > other.merit }
+
+    private var merit: (Int, Int, Int, Int) { (isOrdered ? 1 : 0, narrowing, canStopEarly ? 1 : 0, -scans.count) }
 }

@@ -89,16 +89,18 @@ struct Planner {
             part.kind == .value && part.field == key.field && key.origin == nil
                 && (part.isDescending != key.isDescending) == isBackward
         }.count
-        let used = equalities + range
-        guard !used.isEmpty || orderedKeys > 0 || index.definition == .creationOrder else { return nil }
-
+        var used = equalities
         var spans: [(lower: Bytes, upper: Bytes)] = [([], [0xFF])]
         for constraint in range {
-            guard spans.count * constraint.ranges.count * prefixes.count <= 4 * Self.maximumScans else { return nil }
+            // A filter that would need too many scans is left to the matcher.
+            guard spans.count * constraint.ranges.count * prefixes.count <= 4 * Self.maximumScans else { continue }
+            used.append(constraint)
             spans = constraint.ranges.map { $0.bounds(in: rest[fixed]) }.flatMap { bounds in
                 spans.map { (max($0.lower, bounds.lower), min($0.upper, bounds.upper)) }.filter { $0.0.precedes($0.1) }
             }
         }
+        guard !used.isEmpty || orderedKeys > 0 || index.definition == .creationOrder else { return nil }
+
         let scans = prefixes.flatMap { prefix in
             spans.map {
                 Scan(

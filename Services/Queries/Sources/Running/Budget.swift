@@ -32,8 +32,13 @@ final class Meter {
         try charge(1 + bytes / 8192)
     }
 
+    func checkDeadline() throws(Budget.Exhausted) {
+        guard Clock.uptimeMilliseconds <= deadline else { throw Budget.Exhausted() }
+    }
+
     private func charge(_ cost: Int) throws(Budget.Exhausted) {
         allowance -= cost
-        guard allowance >= 0, Clock.uptimeMilliseconds <= deadline else { throw Budget.Exhausted() }
+        guard allowance >= 0 else { throw Budget.Exhausted() }
+        try checkDeadline()
     }
 }

@@ -20,19 +20,14 @@ struct PlanRunner {
         var allowance = max(256, 4 * limit)
         while true {
             allowance = min(allowance, meter.budget.rows)
-            meter.allowance = allowance
-            let fitting = try plans.map { (plan: $0, size: try prepared.size(of: $0, upTo: allowance)) }.filter {
-                $0.size <= allowance
-            }
-            if let narrowest = fitting.min(by: {
-                ($0.plan.narrowing == 0 ? 1 : 0, $0.size) < ($1.plan.narrowing == 0 ? 1 : 0, $1.size)
-            }),
-                narrowest.plan.narrowing > 0 || nearestFirstIndex == nil
+            let narrow = try prepared.smallest(of: plans.filter { $0.narrowing > 0 }, upTo: allowance, meter: meter)
+            if narrow == nil, let found = try attempt(allowance, searchOutwards) { return found }
+            if let plan = try narrow
+                ?? prepared.smallest(of: plans.filter { $0.narrowing == 0 }, upTo: allowance, meter: meter)
             {
                 meter.allowance = meter.budget.rows
-                return (try fillPage(by: narrowest.plan), narrowest.plan)
+                return (try fillPage(by: plan), plan)
             }
-            if let found = try attempt(allowance, searchOutwards) { return found }
             for plan in plans.filter(\.canStopEarly).prefix(2) {
                 if let found = try attempt(allowance, { (try fillPage(by: plan), plan) }) { return found }
             }
@@ -58,7 +53,7 @@ struct PlanRunner {
         guard let index = nearestFirstIndex, let key = prepared.planner.order.keys.first, let origin = key.origin else {
             return nil
         }
-        let filters = prepared.query.condition.filters.filter { $0.field == key.field && $0.comparator != .isMissing }
+        let filters = prepared.query.condition.filters.filter { $0.field == key.field }
         let reach = filters.compactMap { filter in
             if case .location(let centre) = filter.value {
                 origin.distance(to: centre) + (filter.distance ?? 0) + 1
@@ -67,8 +62,12 @@ struct PlanRunner {
             }
         }
         let furthest = (reach + [Double.pi * Location.earthRadius]).min() ?? 0
-        // Records without a location come first, unless a filter rules them out.
-        let placeless = filters.isEmpty ? [PartRange(low: OrderedKey.encode(nil), high: PartRange.present.low)] : []
+        // Records without a location come first, unless a filter rules them out or the marker is past them.
+        let missing = OrderedKey.encode(nil)
+        let first = filters.contains { $0.comparator == .isPresent } ? PartRange.present.low : missing
+        let placeless =
+            reach.isEmpty && marker?.first ?? missing == missing
+            ? [PartRange(low: first, high: PartRange.present.low)] : []
         var radius = 50.0
         while true {
             radius = min(radius * 2, furthest)

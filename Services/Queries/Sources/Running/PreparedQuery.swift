@@ -37,11 +37,22 @@ struct PreparedQuery {
         matcher = Matcher(query.condition)
     }
 
+    /// The first of the plans that reach the fewest rows, unless all reach more than `cap`.
+    func smallest(of plans: [Plan], upTo cap: Int, meter: Meter) throws -> Plan? {
+        var (smallest, cap): (Plan?, Int) = (nil, cap)
+        for plan in plans {
+            let size = try size(of: plan, upTo: cap, meter: meter)
+            if size <= cap { (smallest, cap) = (plan, size - 1) }
+        }
+        return smallest
+    }
+
     /// How many rows the plan reaches, counting no further than `cap`. It reads the index alone.
-    func size(of plan: Plan, upTo cap: Int) throws -> Int {
+    private func size(of plan: Plan, upTo cap: Int, meter: Meter) throws -> Int {
         var size = plan.names.count * zones.count
         for zone in zones {
             for scan in plan.scans where size <= cap {
+                try meter.checkDeadline()
                 let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
                 let count = try view.connection.integer(
                     "SELECT count(*) FROM (SELECT 1 FROM index_entries WHERE tenant = ?1 AND key >= ?2 AND key < ?3 LIMIT ?4) e",

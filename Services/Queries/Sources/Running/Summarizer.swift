@@ -33,9 +33,9 @@ struct Summarizer {
 
     /// The record is `nil` when nothing needs its fields.
     private func forEachMatch(_ visit: (Record?) throws -> Void) throws {
-        let plans = prepared.planner.plans(for: prepared.query.condition)
-        let sized = try plans.map { (plan: $0, size: try prepared.size(of: $0, upTo: meter.budget.rows)) }
-        guard let (plan, size) = sized.min(by: { $0.size < $1.size }), size <= meter.budget.rows else {
+        // The likely winner goes first, so that the others are counted only as far as its size.
+        let plans = prepared.planner.plans(for: prepared.query.condition).sorted { $0.narrowing > $1.narrowing }
+        guard let plan = try prepared.smallest(of: plans, upTo: meter.budget.rows, meter: meter) else {
             throw Budget.Exhausted()
         }
         let needsFields = !plan.isExact || !request.groupBy.isEmpty || request.aggregates.contains { $0.field != nil }
