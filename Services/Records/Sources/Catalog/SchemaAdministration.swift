@@ -10,9 +10,12 @@ extension Administration {
         let development = try catalog(request.container, .development)
         var schema = request.schema
         schema.subscriptionShapes = development.schema.subscriptionShapes
-        // The built-in types stay when a file leaves them out.
+        // The built-in types stay when a file leaves them out, less their grants to roles that it leaves out too.
+        let roles = schema.roles + Grant.builtInRoles
         for name in [RecordType.users.name, Share.recordType] where schema[type: name] == nil {
-            schema[type: name] = development.schema[type: name]
+            var kept = development.schema[type: name]
+            kept?.grants.removeAll { !roles.contains($0.role) }
+            schema[type: name] = kept
         }
         if var users = schema[type: RecordType.users.name] {
             users.fields += RecordType.users.fields.filter { users.field($0.name) == nil }
@@ -91,6 +94,9 @@ extension Administration {
             throw VirgaError(
                 .badRequest,
                 "This \(action) could lose production data, so nothing changed: \(losses.joined(separator: "; "))")
+        }
+        guard schema.types.count <= Limits.recordTypes else {
+            throw VirgaError(.badRequest, "The limit is \(Limits.recordTypes) record types, with the built-in ones")
         }
         for type in schema.types {
             if catalog.isStrict, type.fields.contains(where: \.isUnique) {

@@ -33,6 +33,10 @@ struct SchemaWriter {
     @discardableResult
     func store(_ schema: Schema) throws -> Catalog {
         try connection.run("UPDATE tenants SET schema = ?2 WHERE id = ?1", catalog.id, schema.wire)
+        // Otherwise a later role of the same name would fall to the old one's holders.
+        for role in Set(catalog.schema.roles).subtracting(schema.roles) {
+            try connection.run("DELETE FROM user_roles WHERE tenant = ?1 AND role = ?2", catalog.id, role)
+        }
         var added: [Int64] = []
         for name in Set(schema.types.map(\.name)).union(catalog.indexesByType.keys).sorted() {
             let type = schema[type: name]
