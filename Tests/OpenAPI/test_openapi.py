@@ -1,0 +1,203 @@
+"""Holds docs/openapi.yaml to a running gateway: the same routes, and no key or value that it does not describe.
+
+Usage: VIRGA_BIN=FOLDER_OF_EXECUTABLES python -m unittest discover Tests/OpenAPI
+"""
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import yaml
+from openapi_schema_validator import OAS30Validator
+from openapi_spec_validator import validate
+
+SPEC = yaml.safe_load((Path(__file__).parents[2] / "docs/openapi.yaml").read_text())
+OPERATIONS = {
+    operation["operationId"]: (method.upper(), path, operation)
+    for path, item in SPEC["paths"].items()
+    for method, operation in item.items()
+    if method != "parameters"
+}
+# Clients must tolerate keys that a later version adds, so only this copy forbids them.
+CLOSED_SCHEMAS = {
+    name: {**schema, "additionalProperties": False} if "properties" in schema else schema
+    for name, schema in SPEC["components"]["schemas"].items()
+}
+SCHEMA = "DEFINE SCHEMA CREATE ROLE Curator; RECORD TYPE Jar (grams INT64 QUERYABLE SORTABLE);"
+ZONE = {"zoneName": "Kitchen"}
+
+
+def check(value, schema):
+    OAS30Validator({**schema, "components": {"schemas": CLOSED_SCHEMAS}}).validate(value)
+
+
+class Client:
+    """Calls operations by their IDs, and checks each request and reply against the description."""
+
+    def __init__(self, url, admin_token):
+        self.address = urlsplit(url).netloc
+        self.admin_token = admin_token
+        self.succeeded = set()
+
+    def call(self, operation_id, body=None, *, by=None, status=200, query=None, headers=None, **parameters):
+        method, path, operation = OPERATIONS[operation_id]
+        path = path.format(
+            **{"container": "iCloud.test", "environment": "development", "database": "private"} | parameters
+        )
+        if by:
+            query = {"ckAPIToken": by["apiToken"], "ckWebAuthToken": by.get("webAuthToken", "")}
+        if isinstance(body, dict):
+            check(body, operation["requestBody"]["content"]["application/json"]["schema"])
+            body = json.dumps(body)
+        headers = dict(headers or {})
+        if operation.get("security") == [{"adminToken": []}]:
+            headers["Authorization"] = f"Bearer {self.admin_token}"
+        connection = http.client.HTTPConnection(self.address, timeout=30)
+        connection.request(method, f"{path}?{urlencode(query or {})}", body, headers)
+        response = connection.getresponse()
+        reply = response.read()
+        connection.close()
+        assert response.status == status, f"{operation_id}: {response.status} {reply}"
+        if status == 200:
+            self.succeeded.add(operation_id)
+        described = operation["responses"].get(str(status), SPEC["components"]["responses"]["Refusal"])
+        media_type = response.getheader("Content-Type").split(";")[0]
+        schema = described["content"][media_type]["schema"]
+        if media_type != "application/json":
+            return reply
+        check(json.loads(reply), schema)
+        return json.loads(reply)
+
+
+class OpenAPITests(unittest.TestCase):
+    def setUp(self):
+        data = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        command = [Path(os.environ["VIRGA_BIN"]) / "virga", "serve", "--data", data, "--port", "0"]
+        server = self.enterContext(
+            subprocess.Popen([*command, "--supervisor", str(os.getpid())], stdout=subprocess.PIPE)
+        )
+        self.addCleanup(server.terminate)
+        server.stdout.readline()
+        url = json.loads((data / "server.json").read_text())["url"]
+        self.client = Client(url, (data / "secrets/admin.key").read_text().strip())
+        self.call = self.client.call
+
+    def test_it_is_valid_and_lists_exactly_the_gateways_routes(self):
+        validate(SPEC)
+        served = set(re.findall(r'method="(\w+)",route="(/[^"]*)"', self.call("getMetrics").decode()))
+        self.assertEqual(served, {(method, path) for method, path, _ in OPERATIONS.values()})
+
+    def test_every_operation_answers_as_described(self):
+        self.ann = self.call("issueCredentials", {"user": "ann"})
+        self.bob = self.call("issueCredentials", {"user": "bob", "email": "bob@example.org"})
+        self.administer()
+        self.call("modifyZones", {"operations": [{"operationType": "create", "zone": {"zoneID": ZONE}}]}, by=self.ann)
+        courier = self.subscribe()
+        self.save_and_read()
+        self.assertIn("qry", self.call("awaitNotification", query={"tok": courier})["ck"])
+        self.share()
+        self.sync()
+        self.call("resetDevelopment")
+        self.assertEqual(self.client.succeeded, set(OPERATIONS))
+
+    def administer(self):
+        self.call("importSchema", SCHEMA)
+        self.call("deploySchema", {"dryRun": False})
+        self.call("setContainer", {"strict": False})
+        token = self.call("addAPIToken", {"label": "web", "allowedOrigins": ["https://example.org"]})
+        private = subprocess.check_output(["openssl", "ecparam", "-name", "prime256v1", "-genkey", "-noout"])
+        public = subprocess.check_output(["openssl", "pkey", "-pubout"], input=private).decode()
+        key = self.call("addServerKey", {"publicKey": public})
+        self.call("grantRole", user="bob", role="Curator")
+        for name in ["listContainers", "listAPITokens", "listServerKeys", "listUsers", "listIndexes", "exportSchema"]:
+            self.call(name)
+        for name in ["collectAssets", "checkHealth", "checkReadiness", "getMetrics", "signInPage"]:
+            self.call(name)
+        self.call("revokeRole", user="bob", role="Curator")
+        self.call("revokeAPIToken", token=token["apiToken"])
+        self.call("revokeServerKey", keyID=key["keyID"])
+        self.call("getCaller", by={"apiToken": self.ann["apiToken"]}, status=421)
+
+    def subscribe(self):
+        heavy = {"fieldName": "grams", "comparator": "GREATER_THAN", "fieldValue": {"value": 1}}
+        info = {"alertBody": "New", "title": "Jar", "shouldBadge": True, "additionalFields": ["grams"]}
+        query = {"recordType": "Jar", "filterBy": [{"or": [heavy, {"not": [heavy]}]}]}
+        subscriptions = [
+            {"subscriptionID": "jars", "subscriptionType": "query", "query": query, "notificationInfo": info},
+            {"subscriptionID": "zone", "subscriptionType": "zone", "zoneID": ZONE},
+        ]
+        operations = [{"operationType": "create", "subscription": subscription} for subscription in subscriptions]
+        self.call("modifySubscriptions", {"operations": operations}, by=self.ann)
+        self.call("listSubscriptions", by=self.ann)
+        self.call("lookupSubscriptions", {"subscriptions": [{"subscriptionID": "absent"}]}, by=self.ann)
+        for place in ["InDatabase", "InContainer", ""]:
+            token = self.call("createToken" + place, {"apnsEnvironment": "development"}, by=self.ann)
+            self.call("registerToken" + place, {"apnsToken": "00ff"}, by=self.ann)
+        return token["webcourierURL"].split("tok=")[1]
+
+    def save_and_read(self):
+        url = self.call("requestUploadURLs", {"tokens": [{"fieldName": "photo"}]}, by=self.ann)["tokens"][0]["url"]
+        self.call("putAsset", b"rye", ticket=url.split("/")[-1])
+        photo = self.call("uploadAsset", b"rye", ticket=url.split("/")[-1])["singleFile"]
+        fields = {
+            "grams": {"value": 250},
+            "photo": {"value": photo},
+            "place": {"value": {"latitude": 1, "longitude": 2, "altitude": 3}},
+            "shelf": {"value": {"recordName": "shelf", "action": "NONE"}},
+            "pin": {"value": "1234", "type": "STRING", "isEncrypted": True},
+            "tags": {"value": []},
+        }
+        record = {"recordName": "jar", "recordType": "Jar", "fields": fields}
+        save = {"zoneID": ZONE, "operations": [{"operationType": "create", "record": record}]}
+        saved = self.call("modifyRecords", save, by=self.ann)["records"][0]["fields"]
+        for field, schema in [("photo", "Asset"), ("place", "Location"), ("shelf", "Reference")]:
+            check(saved[field]["value"], CLOSED_SCHEMAS[schema])
+        conflict = self.call("modifyRecords", save, by=self.ann, headers={"X-Virga-Details": "true"})
+        self.assertIn("serverRecord", conflict["records"][0])
+
+        ticket = saved["photo"]["value"]["downloadURL"].split("/")[-2]
+        self.call("downloadAsset", ticket=ticket, name="rye.txt")
+        self.call("downloadAsset", ticket=ticket, name="rye.txt", headers={"Range": "bytes=1-"}, status=206)
+        self.call(
+            "rereferenceAssets", {"zoneID": ZONE, "assets": [{"recordName": "jar", "fieldName": "photo"}]}, by=self.ann
+        )
+        self.call(
+            "lookupRecords", {"zoneID": ZONE, "records": [{"recordName": "jar"}, {"recordName": "x"}]}, by=self.ann
+        )
+        query = {"zoneWide": True, "query": {"recordType": "Jar", "sortBy": [{"systemFieldName": "createdTimestamp"}]}}
+        self.call("queryRecords", query, by=self.ann)
+        self.call("queryRecords", {"query": {"recordType": "Absent"}}, by=self.ann, status=404)
+        self.call("explainQuery", query, by=self.ann)
+        summary = {"aggregates": [{"function": "SUM", "fieldName": "grams"}], "groupBy": ["___parent"]}
+        self.call("aggregateRecords", query | summary, by=self.ann)
+
+    def share(self):
+        guest = {"userIdentity": {"lookupInfo": {"emailAddress": "bob@example.org"}}, "permission": "READ_WRITE"}
+        share = {"recordType": "cloudkit.share", "forRecord": {"recordName": "jar"}, "participants": [guest]}
+        save = {"zoneID": ZONE, "operations": [{"operationType": "create", "record": share}]}
+        links = {"shortGUIDs": [{"value": self.call("modifyRecords", save, by=self.ann)["records"][0]["shortGUID"]}]}
+        lookups = [{"emailAddress": "bob@example.org"}, {"userRecordName": self.ann["userRecordName"]}]
+        for name, body in [
+            ("resolveShares", links),
+            ("acceptShares", links),
+            ("discoverUsers", {"lookupInfos": lookups}),
+            ("lookupUsersByEmail", {"users": lookups[:1]}),
+            ("lookupUsersByID", {"users": lookups[1:]}),
+            *[(name, None) for name in ["getCaller", "getCurrentUser", "discoverContacts", "lookupContacts"]],
+        ]:
+            self.call(name, body, by=self.bob, database="public")
+
+    def sync(self):
+        self.call("listZones", by=self.ann)
+        self.call("lookupZones", {"zones": [ZONE, {"zoneName": "Absent"}]}, by=self.ann)
+        self.call("fetchZoneChanges", {"zones": [{"zoneID": ZONE}, {"zoneID": {"zoneName": "Absent"}}]}, by=self.ann)
+        self.call("fetchRecordChanges", {"zoneID": ZONE, "resultsLimit": 1}, by=self.ann)
+        self.call("fetchChangedZones", {}, by=self.ann)
+        self.call("modifyZones", {"operations": [{"operationType": "delete", "zone": {"zoneID": ZONE}}]}, by=self.ann)
+        self.call("fetchDatabaseChanges", {}, by=self.bob, database="shared")
