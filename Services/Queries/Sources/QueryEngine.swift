@@ -22,6 +22,7 @@ struct QueryEngine {
     mutating func run(_ request: QueryRequest, isQuick: Bool) throws -> QueryReply {
         let view = try DatabaseView(request.caller, in: connection)
         let prepared = try PreparedQuery(request.query, zone: request.zone, in: view)
+        if request.explains { try prepared.requireRightToExplain() }
         let continuation = Continuation(prepared: prepared, isZoneWide: request.zone == nil, signer: signer)
         let meter = Meter(isQuick ? .quick(within: budget) : budget)
         let runner = PlanRunner(

@@ -47,6 +47,15 @@ struct PreparedQuery {
         return smallest
     }
 
+    /// The count of rows examined includes those hidden from the caller, so with a filter it would reveal their values.
+    func requireRightToExplain() throws {
+        guard try view.isGranted(\.canRead, on: type, creator: nil),
+            zones.allSatisfy({ $0.shows(share: Share.zoneShareName) })
+        else {
+            throw VirgaError(.accessDenied, "Explaining a query needs the right to read every \(type.name) it covers")
+        }
+    }
+
     /// How many rows the plan reaches, counting no further than `cap`. It reads the index alone.
     private func size(of plan: Plan, upTo cap: Int, meter: Meter) throws -> Int {
         var size = plan.names.count * zones.count
