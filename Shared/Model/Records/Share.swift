@@ -20,6 +20,19 @@ package struct Share: Sendable, Equatable {
         user.flatMap { user in participants.first { $0.identity.user == user } }
     }
 
+    /// Only those who manage the share see the addresses by which others were invited.
+    package func participants(shownTo user: Text?) -> [Participant] {
+        let viewer = participant(user)
+        guard viewer?.role != .owner, viewer?.role != .administrator || viewer?.status != .accepted else {
+            return participants
+        }
+        return participants.map { participant in
+            var shown = participant
+            if shown.id != viewer?.id { (shown.identity.email, shown.identity.phone) = (nil, nil) }
+            return shown
+        }
+    }
+
     /// What each participant other than the owner may do now.
     package var access: [Text: Permission] {
         var access: [Text: Permission] = [:]

@@ -69,7 +69,8 @@ extension Record {
             "parent": pointer(to: parent), "share": pointer(to: sharing == nil ? share : name), "shortGUID": shortGUID,
             "forRecord": sharing?.root.map { JSON(["recordName": $0]) },
             "publicPermission": sharing?.publicPermission.rawValue,
-            "participants": sharing?.participants, "owner": sharing?.participants.first { $0.role == .owner },
+            "participants": sharing?.participants(shownTo: user),
+            "owner": sharing?.participants.first { $0.role == .owner },
             "currentUserParticipant": sharing?.participant(user),
         ])
     }
