@@ -19,7 +19,8 @@ extension Gateway {
         database("POST", "zones/changes") { try await databaseChanges($0, tokenKey: "metaSyncToken") }
         database("POST", "changes/zone", changesOfZones)
         database("POST", "records/changes") { call in
-            HTTPResponse(try await changes(try ZoneFetch(call, zone: call.zone(), options: call.body), for: call))
+            let fetch = try ZoneFetch(call, zone: call.zone(), options: call.body)
+            return HTTPResponse(try await changes(fetch, for: call).page)
         }
     }
 
@@ -60,21 +61,29 @@ extension Gateway {
     }
 
     private func changesOfZones(_ call: Call) async throws -> HTTPResponse {
+        let fetches = try call.batch("zones") {
+            try ZoneFetch(call, zone: $0.required("zoneID", Read.zoneID), options: $0)
+        }
         var zones: [JSON] = []
-        for fetch in try call.batch(
-            "zones", { try ZoneFetch(call, zone: $0.required("zoneID", Read.zoneID), options: $0) })
-        {
+        var size = 0
+        for fetch in fetches {
             let zone = JSON(["zoneID": (try? fetch.request.zone.resolved(for: call.caller)) ?? fetch.request.zone])
-            do { zones.append(zone.merging(try await changes(fetch, for: call))) } catch let error as VirgaError
-                where error.retryAfter == nil
-            {
+            guard size < Limits.pageBytes else {
+                zones.append(zone.merging(fetch.postponedPage))
+                continue
+            }
+            do {
+                let changes = try await changes(fetch, for: call)
+                zones.append(zone.merging(changes.page))
+                size += changes.size
+            } catch let error as VirgaError where error.retryAfter == nil {
                 zones.append(zone.merging(error.json))
             }
         }
         return HTTPResponse(JSON(["zones": zones]))
     }
 
-    private func changes(_ fetch: ZoneFetch, for call: Call) async throws -> JSON {
+    private func changes(_ fetch: ZoneFetch, for call: Call) async throws -> (page: JSON, size: Int) {
         let reply = try await call.send(RecordService.fetchZoneChanges, fetch.request, to: services.records)
         var writer = fetch.writer
         writer.zone = reply.zone
@@ -84,9 +93,10 @@ extension Gateway {
             try writer.write(result, withDetails: call.wantsDetails, to: &records)
         }
         records.endArray()
-        return JSON([
+        let page = JSON([
             "records": JSON.encoded(records.bytes), "syncToken": reply.syncToken, "moreComing": reply.moreComing,
         ])
+        return (page, records.bytes.count)
     }
 }
 
@@ -109,6 +119,9 @@ private struct ZoneFetch {
         writer = try call.recordWriter().following(options)
         isReversed = try option("reverse", Read.bool) ?? false
     }
+
+    /// For a reply that is already full: it leaves the client where it was. An empty token means the beginning.
+    var postponedPage: JSON { JSON(["records": [JSON](), "syncToken": request.syncToken ?? "", "moreComing": true]) }
 }
 
 extension ZoneResult {

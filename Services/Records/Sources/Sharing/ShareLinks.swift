@@ -12,10 +12,17 @@ extension DatabaseView {
         else {
             throw VirgaError.signInRequired
         }
-        return ResolveSharesReply(
-            shares: try request.shortGUIDs.map {
-                try resolve($0, for: identity, accepting: request.accepts, cipher: cipher)
-            })
+        var size = 0
+        let shares = try request.shortGUIDs.map { guid in
+            let resolved = try resolve(guid, for: identity, accepting: request.accepts, cipher: cipher)
+            size += resolved.wire.count
+            guard size <= Limits.pageBytes else {
+                throw VirgaError(
+                    .badRequest, "The shares come to more than the limit of \(Limits.pageBytes) bytes; ask for fewer")
+            }
+            return resolved
+        }
+        return ResolveSharesReply(shares: shares)
     }
 
     func discoverUsers(_ request: DiscoverUsersRequest) throws -> DiscoverUsersReply {
