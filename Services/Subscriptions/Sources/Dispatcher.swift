@@ -98,7 +98,11 @@ extension Subscription {
     /// Creates and updates are matched by their new values, and deletes by their last.
     func fires(on change: Change, record: Record?, type: RecordType?) -> Bool {
         guard zone ?? change.zone == change.zone else { return false }
-        guard let query else { return recordType == nil || change.recordType == nil || recordType == change.recordType }
+        guard let query else {
+            // A type without a record is a note for the narrowed subscriptions, beside a change that the rest hear of.
+            return change.recordType == nil || recordType == change.recordType
+                || (recordType == nil && change.record != nil)
+        }
         guard firesOn.contains(change.kind), let record, let type, record.type == query.type,
             let bound = try? query.bound(to: type, isStrict: false)
         else { return false }

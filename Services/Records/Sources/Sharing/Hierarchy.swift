@@ -19,30 +19,48 @@ extension ZoneWriter {
     }
 
     /// Deletes a record. Its children stay and leave its share; a root takes its share with it.
-    mutating func removeWithItsShare(_ old: Existing) throws {
-        if let share = old.record.sharing { return try removeShare(old, share) }
+    ///
+    /// Returns the names that it deleted.
+    mutating func removeWithItsShare(_ old: Existing) throws -> [Text] {
+        guard zone.acceptedShares == nil || old.record.share == nil else {
+            throw VirgaError(.accessDenied, "Only the owner can delete the root of a share")
+        }
+        if let share = old.record.sharing {
+            try removeShare(old, share)
+            return [old.record.name]
+        }
         try remove(old)
         if old.row.share != nil, old.row.share != Share.zoneShareName {
             try moveDescendants(of: old.record.name, to: nil)
         }
-        if let name = old.record.share, let share = try existing(name) { try removeWithItsShare(share) }
+        guard let share = try old.record.share.flatMap(existing) else { return [old.record.name] }
+        return try [old.record.name] + removeWithItsShare(share)
     }
 
-    /// Changes who sees a record that has not itself changed.
-    mutating func move(_ name: Text, type: String, from old: Text?, to new: Text?) throws {
+    /// Tells subscriptions that are narrowed to a type. The others hear of the change that moved these records.
+    func announceArrivalOrDeparture(ofTypes types: Set<String>, to participants: Set<Text>) throws {
+        guard !participants.isEmpty else { return }
+        for type in types.sorted() { try announce(.update, type: type, to: participants) }
+    }
+
+    /// Changes who sees a record that has not itself changed, and returns those who gain or lose it.
+    private mutating func move(_ name: Text, type: String, from old: Text?, to new: Text?) throws -> Set<Text> {
         try connection.run(
             "UPDATE records SET share = ?4 WHERE tenant = ?1 AND zone = ?2 AND name = ?3", catalog.id, zone.rowID, name,
             new)
         let (before, after) = (try viewers(of: old), try viewers(of: new))
         try log(name, type: type, shownTo: after.subtracting(before), hiddenFrom: before.subtracting(after))
+        return before.symmetricDifference(after)
     }
 
     private func governingShare(of record: Record) throws -> Text? {
         guard !zone.id.isDefault else { return nil }
         if try hasShare(named: Share.zoneShareName) { return Share.zoneShareName }
-        let inherited = try record.parent.flatMap {
-            try RecordRow.find($0, zone: zone.rowID, tenant: catalog.id, in: connection)?.share
+        let parent = try record.parent.flatMap {
+            try RecordRow.find($0, zone: zone.rowID, tenant: catalog.id, in: connection)
         }
+        // A share can have taken the name of a parent that was deleted.
+        let inherited = parent?.type == Share.recordType ? nil : parent?.share
         guard record.share == nil || inherited == nil else { throw Self.alreadyShared }
         return record.share ?? inherited
     }
@@ -68,6 +86,7 @@ extension ZoneWriter {
 
     private mutating func moveDescendants(of root: Text, to share: Text?) throws {
         var parents = [root]
+        var (types, affected) = (Set<String>(), Set<Text>())
         while let parent = parents.popLast() {
             for id in try derivedRows.sources(of: Link(target: parent, kind: .parent)) {
                 guard let row = try RecordRow.find(id: id, in: connection), row.share != share else { continue }
@@ -78,9 +97,11 @@ extension ZoneWriter {
                 }
                 // A participant may not draw in, by re-creating a deleted parent, records that are the owner's alone.
                 guard share == nil || zone.allowsWrites(under: row.share) else { throw VirgaError.outsideShare }
-                try move(child.name, type: child.type, from: row.share, to: share)
+                affected.formUnion(try move(child.name, type: child.type, from: row.share, to: share))
+                types.insert(child.type)
                 parents.append(child.name)
             }
         }
+        try announceArrivalOrDeparture(ofTypes: types, to: affected)
     }
 }

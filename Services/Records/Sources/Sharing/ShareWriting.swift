@@ -12,7 +12,8 @@ extension ZoneWriter {
             "SELECT 1 FROM shares WHERE tenant = ?1 AND zone = ?2 AND name = ?3", catalog.id, zone.rowID, name)
     }
 
-    mutating func saveShare(_ draft: Record, replacing old: Existing?, write: ShareWrite, batchNames: Set<Text>) throws
+    /// `rootTag` is the root's change tag before the batch, unless the batch creates it.
+    mutating func saveShare(_ draft: Record, replacing old: Existing?, write: ShareWrite, rootTag: String?) throws
         -> RecordRow
     {
         var record = draft
@@ -24,7 +25,7 @@ extension ZoneWriter {
         for index in write.participants.indices {
             write.participants[index].identity = try identify(write.participants[index].identity)
         }
-        var share = try record.sharing ?? beginShare(&record, write: write, batchNames: batchNames)
+        var share = try record.sharing ?? beginShare(&record, write: write, rootTag: rootTag)
         try share.apply(write, newID: Self.newParticipantID)
         record.sharing = share
         return try putShare(record, replacing: old)
@@ -67,7 +68,7 @@ extension ZoneWriter {
     }
 
     /// Attaches a new share to its root or its zone, and returns it with the owner alone.
-    private mutating func beginShare(_ record: inout Record, write: ShareWrite, batchNames: Set<Text>) throws -> Share {
+    private mutating func beginShare(_ record: inout Record, write: ShareWrite, rootTag: String?) throws -> Share {
         guard zone.acceptedShares == nil else {
             throw VirgaError(.accessDenied, "Only a zone's owner can create a share")
         }
@@ -84,10 +85,7 @@ extension ZoneWriter {
                 throw VirgaError(.badRequest, "Cannot share - no such record exists to share")
             }
             guard root.row.share == nil else { throw Self.alreadyShared }
-            // A root saved in this batch has just had its tag checked, and changed.
-            if let tag = write.rootChangeTag, !batchNames.contains(name), tag != Text(root.record.changeTag) {
-                throw VirgaError.staleChangeTag
-            }
+            if let tag = write.rootChangeTag, let rootTag, tag != Text(rootTag) { throw VirgaError.staleChangeTag }
             var rootRecord = touched(root.record)
             rootRecord.share = record.name
             rootRecord.shortGUID = root.record.shortGUID ?? Self.newShortGUID()
@@ -134,6 +132,7 @@ extension ZoneWriter {
         ) { ($0.text(0), $0.string(1)) }
         let (joined, left) = (after.subtracting(before), before.subtracting(after))
         for (name, type) in members { try log(name, type: type, shownTo: joined, hiddenFrom: left) }
+        try announceArrivalOrDeparture(ofTypes: Set(members.map(\.1)).subtracting([Share.recordType]), to: joined)
         // Those who joined hear of the share's own record next; those who left no longer would.
         if !left.isEmpty { try announce(.update, to: left) }
     }

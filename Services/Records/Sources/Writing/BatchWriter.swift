@@ -47,7 +47,25 @@ struct BatchWriter {
         for (index, operation) in request.operations.enumerated() where !names.insert(operation.name).inserted {
             throw VirgaError(.badRequest, "Record \(operation.name.quoted) is named twice (at operations[\(index)])")
         }
-        runner = OperationRunner(view: view, user: user, keys: keys, batchNames: names)
+        let tags = try Self.tagsAtRisk(in: request.operations, zone: zone, view: view)
+        runner = OperationRunner(view: view, user: user, keys: keys, tagsBeforeBatch: tags)
+    }
+
+    /// The stored tags that an operation is to be checked against, where another might change them first: a deletion
+    /// can cascade or touch a share's root, and a root is saved before its share.
+    private static func tagsAtRisk(in operations: [RecordOperation], zone: Zone, view: DatabaseView) throws
+        -> [Text: String]
+    {
+        var names = operations.compactMap(\.share?.root)
+        if operations.count > 1, operations.contains(where: \.kind.isDeletion) {
+            names += operations.filter(\.kind.needsChangeTag).map(\.name)
+        }
+        var tags: [Text: String] = [:]
+        for name in names {
+            let row = try RecordRow.find(name, zone: zone.rowID, tenant: view.catalog.id, in: view.connection)
+            if let row, zone.shows(share: row.share) { tags[name] = try row.decoded().changeTag }
+        }
+        return tags
     }
 
     private mutating func run(isLast: Bool) throws -> RecordsReply {
@@ -81,8 +99,9 @@ struct BatchWriter {
         let pending = applied.indices.filter { applied[$0]?.validatedNames.isEmpty == false }
         for index in pending {
             let dangling = try applied[index]?.validatedNames.first { name in
+                // What a participant cannot see does not exist for them, so they cannot keep the owner from deleting it.
                 try writer.derivedRows.hasSource(of: Link(target: name, kind: .validate))
-                    && RecordRow.find(name, zone: zone.rowID, tenant: view.catalog.id, in: view.connection) == nil
+                    && writer.existing(name).map { zone.shows(share: $0.row.share) } != true
             }
             guard let dangling else { continue }
             failures[index] = VirgaError(

@@ -10,16 +10,14 @@ extension ZoneWriter {
     /// Returns the deleted names that some record still holds a `VALIDATE` reference to.
     mutating func delete(_ first: Existing, cascadeLimit: Int = immediateCascade) throws -> [Text] {
         var allowance = zone.id.isDefault ? cascadeLimit : .max
-        var deleted = [first.record.name]
-        try removeWithItsShare(first)
+        var deleted = try removeWithItsShare(first)
         var next = 0
         while next < deleted.count {
             let link = Link(target: deleted[next], kind: .deleteSelf)
             next += 1
             for id in try derivedRows.sources(of: link, limit: allowance) {
                 guard let source = try RecordRow.find(id: id, in: connection).map(Existing.init) else { continue }
-                try removeWithItsShare(source)
-                deleted.append(source.record.name)
+                deleted += try removeWithItsShare(source)
                 allowance -= 1
             }
             if allowance == 0 { try queueSources(of: link) }

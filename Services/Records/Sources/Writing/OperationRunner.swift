@@ -25,15 +25,16 @@ struct OperationRunner {
     let view: DatabaseView
     let user: Text
     let keys: WriteKeys
-    /// The names in the batch.
-    let batchNames: Set<Text>
+    /// A client cannot know the tags that its own batch will give, so it is held to these where there is one.
+    let tagsBeforeBatch: [Text: String]
 
     func run(_ operation: RecordOperation, with writer: inout ZoneWriter) throws -> Applied {
         let old = try writer.existing(operation.name)
         if let old, operation.kind != .create || !writer.zone.shows(share: old.row.share) {
             try checkRightToChange(old, by: operation, in: writer)
         }
-        try operation.check(againstStoredTag: old?.record.changeTag)
+        let earlierTag = old != nil || operation.kind.isDeletion ? tagsBeforeBatch[operation.name] : nil
+        try operation.check(againstStoredTag: earlierTag ?? old?.record.changeTag)
         guard operation.kind.isDeletion else { return try save(operation, over: old, with: &writer) }
         guard let old else { return Applied() }
         return try writer.undoingOnFailure { writer in
@@ -64,8 +65,6 @@ struct OperationRunner {
             }
         } else if !writer.zone.allowsWrites(under: old.row.share) {
             throw VirgaError.outsideShare
-        } else if isDeletion, record.share != nil {
-            throw VirgaError(.accessDenied, "Only the owner can delete the root of a share")
         }
     }
 
@@ -99,7 +98,8 @@ struct OperationRunner {
             if type.fields.count != knownFields { writer.catalog = try SchemaWriter(writer).learn(type) }
             if type.name == Share.recordType {
                 applied.row = try writer.saveShare(
-                    record, replacing: old, write: operation.share ?? ShareWrite(), batchNames: batchNames)
+                    record, replacing: old, write: operation.share ?? ShareWrite(),
+                    rootTag: operation.share?.root.flatMap { tagsBeforeBatch[$0] })
                 applied.touchedOthers = true
             } else {
                 applied.row = try writer.putInHierarchy(record, bytes: bytes, replacing: old)

@@ -87,7 +87,7 @@ struct ZoneWriter {
         try announce(.delete, record: old.row.bytes, type: old.row.type, to: participants)
     }
 
-    /// Adds a row to the outbox. Without a record, the change is to the zone or to who shares it.
+    /// Adds a row to the outbox. Without a record, the change is to the zone, or to who sees its records of `type`.
     func announce(_ kind: ChangeKind, record: Bytes? = nil, type: String? = nil, to participants: Set<Text>) throws {
         let change = Change(
             id: Random.bytes(16), tenant: catalog.tenant, zone: zone.id, kind: kind, committedAt: now, record: record,
