@@ -9,13 +9,26 @@ func tests(_ name: String, in path: String, uses dependencies: [String]) -> Targ
     .testTarget(name: name, dependencies: dependencies.map { .target(name: $0) }, path: path)
 }
 
+// Depending on `virga` has SwiftPM build the services for whoever uses VirgaTesting.
+#if os(Linux)
+    let server = ["virga"]
+#else
+    let server: [String] = []
+#endif
+
 let package = Package(
     name: "Virga",
     platforms: [.macOS(.v15), .iOS(.v18), .tvOS(.v18), .watchOS(.v11), .visionOS(.v2)],
+    products: [
+        .library(name: "VirgaKit", targets: ["VirgaKit"]),
+        .library(name: "VirgaTesting", targets: ["VirgaTesting"]),
+    ],
     targets: [
         library("VirgaModel", in: "Shared/Model"),
         library("VirgaJSON", in: "Shared/JSON"),
         library("VirgaWebProtocol", in: "Shared/WebProtocol", uses: ["VirgaModel", "VirgaJSON"]),
+        library("VirgaKit", in: "Shared/Client", uses: ["VirgaWebProtocol"]),
+        library("VirgaTesting", in: "Shared/Testing", uses: ["VirgaKit"] + server),
     ]
 )
 

@@ -32,6 +32,8 @@ package enum JSON: Sendable, Equatable {
     package var string: String? { if case .string(let string) = self { string } else { nil } }
     package var elements: [JSON] { if case .array(let elements) = self { elements } else { [] } }
 
+    package var members: [Member] { if case .object(let members) = self { members } else { [] } }
+
     /// An object of the pairs that have a value.
     package init(_ pairs: KeyValuePairs<String, (any JSONConvertible)?>) {
         self = .object(pairs.compactMap { key, value in value.map { Member(key, $0.json) } })

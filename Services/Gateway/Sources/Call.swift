@@ -17,9 +17,6 @@ struct Call {
 
     var limits: Limits { .of(strict: principal.isStrict) }
 
-    /// Adds what Apple's replies lack: the server's record in a CONFLICT, and a tombstone's type.
-    var wantsDetails: Bool { request.header("X-Virga-Details") == "true" }
-
     func zone() throws -> ZoneID { try body.optional("zoneID", Read.zoneID) ?? .callersDefault }
 
     /// A required list, of no more entries than one request may carry.

@@ -41,6 +41,9 @@ struct Gateway {
             let caller = Caller(
                 tenant: tenant, scope: scope, user: principal.identity?.user,
                 device: request.header("X-Virga-Device").map { Text($0) }, requestID: request.id)
+            if let user = caller.user, request.wantsDetails {
+                request.responseHeaders.append(("X-Virga-User", user.string))
+            }
             if scope != .public { _ = try caller.signedInUser() }
             if scope != .public, principal.publicKey != nil {
                 throw VirgaError(.accessDenied, "A server-to-server key can use the public database only")
@@ -67,6 +70,9 @@ extension Tenant {
 }
 
 extension HTTPRequest {
+    /// Adds what Apple's replies lack and VirgaKit needs, such as the server's record in a CONFLICT.
+    var wantsDetails: Bool { header("X-Virga-Details") == "true" }
+
     /// Parses the body whatever its Content-Type, and turns a complaint about its shape into BAD_REQUEST.
     func withJSONBody(_ handle: @EventLoop (JSON) async throws -> HTTPResponse) async throws -> HTTPResponse {
         do {

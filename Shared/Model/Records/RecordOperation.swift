@@ -62,3 +62,26 @@ package struct FieldWrite: Sendable, Equatable {
         self.isEncrypted = isEncrypted
     }
 }
+
+extension RecordOperation {
+    /// The order of the request, except that a parent goes before its children and a share after its root.
+    package static func executionOrder(of operations: [RecordOperation]) -> [Int] {
+        guard operations.contains(where: { $0.parent != nil || $0.share != nil }) else {
+            return Array(operations.indices)
+        }
+        let indexByName = Dictionary(operations.enumerated().map { ($1.name, $0) }) { first, _ in first }
+        var isPlaced = [Bool](repeating: false, count: operations.count)
+        var order: [Int] = []
+        for start in operations.indices {
+            var chain: [Int] = []
+            var next: Int? = start
+            while let index = next, !isPlaced[index] {
+                isPlaced[index] = true
+                chain.append(index)
+                next = (operations[index].share?.root ?? operations[index].parent).flatMap { indexByName[$0] }
+            }
+            order += chain.reversed()
+        }
+        return order
+    }
+}

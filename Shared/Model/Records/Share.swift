@@ -103,3 +103,12 @@ package struct ShareWrite: Sendable, Equatable {
         self.setsParticipants = setsParticipants
     }
 }
+
+extension Participant {
+    package func isSamePerson(as other: Participant) -> Bool {
+        if !id.isEmpty, id == other.id { return true }
+        if let user = identity.user, let otherUser = other.identity.user { return user == otherUser }
+        if let email = identity.email { return email.lowercased == other.identity.email?.lowercased }
+        return identity.phone != nil && identity.phone == other.identity.phone
+    }
+}

@@ -1,8 +1,6 @@
 import Testing
 import VirgaModel
 
-@testable import VirgaRecords
-
 struct SaveRuleTests {
     /// The outcomes with no stored record, with one whose tag matches, and with one whose tag does not.
     @Test(
@@ -39,6 +37,8 @@ struct SaveRuleTests {
             RecordOperation(kind: .create, name: "root"),
         ]
         #expect(
-            executionOrder(of: operations).map { operations[$0].name } == ["root", "share", "branch", "leaf", "loop"])
+            RecordOperation.executionOrder(of: operations).map { operations[$0].name } == [
+                "root", "share", "branch", "leaf", "loop",
+            ])
     }
 }

@@ -37,7 +37,7 @@ extension Gateway {
             isAtomic: try call.body.optional("atomic", Read.bool) ?? false, idempotency: try idempotency(of: call))
         let reply = try await services.modify.call(request, bytes: call.request.body.count)
         return try response(
-            to: call, reply, writer: writer, desiredKeys: entries.map(\.keys), namingZone: call.wantsDetails)
+            to: call, reply, writer: writer, desiredKeys: entries.map(\.keys), namingZone: call.request.wantsDetails)
     }
 
     private func idempotency(of call: Call) throws -> Idempotency? {
@@ -56,7 +56,7 @@ extension Gateway {
         var json = JSONWriter(capacity: 1000 * max(1, reply.results.count))
         var itemWriter = writer
         itemWriter.zone = reply.zone
-        let wantsDetails = call.wantsDetails
+        let wantsDetails = call.request.wantsDetails
         json.beginObject()
         json.key("records")
         json.beginArray()

@@ -90,7 +90,7 @@ extension Gateway {
         var records = JSONWriter()
         records.beginArray()
         for result in fetch.isReversed ? reply.results.reversed() : reply.results {
-            try writer.write(result, withDetails: call.wantsDetails, to: &records)
+            try writer.write(result, withDetails: call.request.wantsDetails, to: &records)
         }
         records.endArray()
         let page = JSON([

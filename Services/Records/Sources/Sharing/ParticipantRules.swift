@@ -68,15 +68,6 @@ extension Share {
     }
 }
 
-extension Participant {
-    fileprivate func isSamePerson(as other: Participant) -> Bool {
-        if !id.isEmpty, id == other.id { return true }
-        if let user = identity.user, let otherUser = other.identity.user { return user == otherUser }
-        if let email = identity.email { return email.lowercased == other.identity.email?.lowercased }
-        return identity.phone != nil && identity.phone == other.identity.phone
-    }
-}
-
 extension UserIdentity {
     /// Nobody learns a user's address from Virga; they only get back one that they gave.
     var withoutAddresses: UserIdentity { UserIdentity(user: user, givenName: givenName, familyName: familyName) }

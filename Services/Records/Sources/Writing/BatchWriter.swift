@@ -71,7 +71,7 @@ struct BatchWriter {
     private mutating func run(isLast: Bool) throws -> RecordsReply {
         var writer = view.writer(for: zone)
         var applied = [Applied?](repeating: nil, count: request.operations.count)
-        for index in executionOrder(of: request.operations) where failures[index] == nil {
+        for index in RecordOperation.executionOrder(of: request.operations) where failures[index] == nil {
             do { applied[index] = try runner.run(request.operations[index], with: &writer) } catch let error
                 as VirgaError
             {
@@ -133,23 +133,4 @@ struct BatchWriter {
         record.fields.removeAll { field in !operation.fields.contains { $0.name == field.name } }
         return record.wire
     }
-}
-
-/// The order of the request, except that a parent goes before its children and a share after its root.
-func executionOrder(of operations: [RecordOperation]) -> [Int] {
-    guard operations.contains(where: { $0.parent != nil || $0.share != nil }) else { return Array(operations.indices) }
-    let indexByName = Dictionary(operations.enumerated().map { ($1.name, $0) }) { first, _ in first }
-    var isPlaced = [Bool](repeating: false, count: operations.count)
-    var order: [Int] = []
-    for start in operations.indices {
-        var chain: [Int] = []
-        var next: Int? = start
-        while let index = next, !isPlaced[index] {
-            isPlaced[index] = true
-            chain.append(index)
-            next = (operations[index].share?.root ?? operations[index].parent).flatMap { indexByName[$0] }
-        }
-        order += chain.reversed()
-    }
-    return order
 }

@@ -1,0 +1,106 @@
+@_exported import Foundation
+
+/// Where a container is served, and who is using it.
+public struct VirgaConfiguration: Sendable {
+    public enum Environment: String, Sendable {
+        case development, production
+    }
+
+    public var url: URL
+    public var container: String
+    public var environment: Environment
+    public var apiToken: String
+    /// `nil` when nobody is signed in, which leaves only reading the public database.
+    public var webAuthToken: String?
+    /// How many times a request is repeated after the server asks for a wait, or a reply is lost.
+    public var retryLimit = 4
+    /// Downloaded assets are kept here, up to `assetCacheLimit` bytes.
+    public var assetCacheFolder = FileManager.default.temporaryDirectory.appendingPathComponent(
+        "VirgaKit-\(NSUserName())")
+    public var assetCacheLimit = 512 << 20
+
+    /// Stands between the client and the network. `VirgaTesting` injects its faults here.
+    package var interceptor: (any RequestInterceptor)?
+
+    public init(
+        url: URL, container: String, environment: Environment = .development, apiToken: String,
+        webAuthToken: String? = nil
+    ) {
+        self.url = url
+        self.container = container
+        self.environment = environment
+        self.apiToken = apiToken
+        self.webAuthToken = webAuthToken
+    }
+
+    /// From `VIRGA_URL`, `VIRGA_CONTAINER`, `VIRGA_API_TOKEN`, and if set `VIRGA_WEB_AUTH_TOKEN` and `VIRGA_ENVIRONMENT`.
+    init(variables: [String: String]) throws {
+        func required(_ name: String) throws -> String {
+            guard let value = variables[name], !value.isEmpty else {
+                throw CKError(.badContainer, "VirgaKit is not configured: call Virga.configure, or set \(name)")
+            }
+            return value
+        }
+        guard let url = URL(string: try required("VIRGA_URL")), url.host != nil else {
+            throw CKError(.badContainer, "VIRGA_URL is not a URL")
+        }
+        guard let environment = Environment(rawValue: (try? required("VIRGA_ENVIRONMENT")) ?? "development") else {
+            throw CKError(.badContainer, "VIRGA_ENVIRONMENT must be development or production")
+        }
+        self.init(
+            url: url, container: try required("VIRGA_CONTAINER"), environment: environment,
+            apiToken: try required("VIRGA_API_TOKEN"),
+            webAuthToken: try? required("VIRGA_WEB_AUTH_TOKEN"))
+    }
+}
+
+/// The one thing that an app adds when it moves from CloudKit.
+public enum Virga {
+    /// The first is the default container's.
+    private static let connections = Locked<[Connection]>([])
+
+    /// What `CKContainer` stands for inside `TestUser.run`, so that parallel tests do not share a default.
+    @TaskLocal package static var scopedContainer: CKContainer?
+
+    /// Says where a container is served. The first container configured is `CKContainer.default()`.
+    ///
+    /// Call it again to change the user: containers and databases that the app already holds follow.
+    public static func configure(_ configuration: VirgaConfiguration) {
+        connections.withLock { connections in
+            let index = connections.firstIndex { $0.configuration.container == configuration.container }
+            if let index {
+                connections[index] = Connection(configuration)
+            } else {
+                connections.append(Connection(configuration))
+            }
+        }
+        NotificationCenter.default.post(name: .CKAccountChanged, object: nil)
+    }
+
+    public static func configure(
+        url: URL, container: String, environment: VirgaConfiguration.Environment = .development, apiToken: String,
+        webAuthToken: String? = nil
+    ) {
+        configure(
+            VirgaConfiguration(
+                url: url, container: container, environment: environment, apiToken: apiToken, webAuthToken: webAuthToken
+            ))
+    }
+
+    private static let environmentConnection = Result {
+        Connection(try VirgaConfiguration(variables: ProcessInfo.processInfo.environment))
+    }
+
+    /// `nil` asks for the default container.
+    static func connection(for identifier: String?) throws -> Connection {
+        let configured = connections.withLock {
+            $0.first { identifier == nil || $0.configuration.container == identifier }
+        }
+        let connection = try configured ?? environmentConnection.get()
+        guard identifier == nil || connection.configuration.container == identifier else {
+            throw CKError(
+                .badContainer, "VirgaKit is not configured for \(identifier ?? ""): call Virga.configure with it")
+        }
+        return connection
+    }
+}

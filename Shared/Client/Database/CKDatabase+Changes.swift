@@ -1,0 +1,122 @@
+import Foundation
+import VirgaJSON
+import VirgaWebProtocol
+
+extension CKDatabase {
+    public enum DatabaseChange {
+        public struct Modification: Sendable {
+            public let zoneID: CKRecordZone.ID
+        }
+
+        public struct Deletion: Sendable {
+            public enum Reason: Sendable {
+                case deleted, purged, encryptedDataReset
+            }
+
+            public let zoneID: CKRecordZone.ID
+            public var reason: Reason { .deleted }
+            public var purged: Bool { false }
+        }
+    }
+
+    public enum RecordZoneChange {
+        public struct Modification: Sendable {
+            public let record: CKRecord
+        }
+
+        public struct Deletion: Sendable {
+            public let recordID: CKRecord.ID
+            public let recordType: CKRecord.RecordType
+        }
+    }
+
+    public typealias DatabaseChanges = (
+        modifications: [DatabaseChange.Modification], deletions: [DatabaseChange.Deletion],
+        changeToken: CKServerChangeToken, moreComing: Bool
+    )
+    public typealias RecordZoneChanges = (
+        modificationResultsByID: [CKRecord.ID: Result<RecordZoneChange.Modification, any Error>],
+        deletions: [RecordZoneChange.Deletion],
+        changeToken: CKServerChangeToken, moreComing: Bool
+    )
+
+    public func databaseChanges(since changeToken: CKServerChangeToken?, resultsLimit: Int? = nil) async throws
+        -> DatabaseChanges
+    {
+        let reply = try await call(
+            "changes/database", JSON(["syncToken": changeToken?.text, "resultsLimit": resultsLimit]))
+        let zones =
+            try reply["zones"]?.elements.map {
+                (id: try connection().zoneID(in: $0), isDeleted: $0["deleted"] == .bool(true))
+            } ?? []
+        let (token, moreComing) = try Self.progress(in: reply)
+        return (
+            zones.filter { !$0.isDeleted }.map { .init(zoneID: $0.id) },
+            zones.filter(\.isDeleted).map { .init(zoneID: $0.id) }, token, moreComing
+        )
+    }
+
+    public func recordZoneChanges(
+        inZoneWith zoneID: CKRecordZone.ID, since changeToken: CKServerChangeToken?,
+        desiredKeys: [CKRecord.FieldKey]? = nil, resultsLimit: Int? = nil
+    ) async throws -> RecordZoneChanges {
+        var modifications: [CKRecord.ID: Result<RecordZoneChange.Modification, any Error>] = [:]
+        var deletions: [RecordZoneChange.Deletion] = []
+        let (token, moreComing) = try await changes(
+            in: zoneID, since: changeToken, desiredKeys: desiredKeys, limit: resultsLimit,
+            changed: { modifications[$0.recordID] = .success(.init(record: $0)) },
+            deleted: { deletions.append(.init(recordID: $0, recordType: $1)) })
+        return (modifications, deletions, token, moreComing)
+    }
+
+    // MARK: With completion handlers
+
+    public func fetchDatabaseChanges(
+        since changeToken: CKServerChangeToken?, resultsLimit: Int? = nil,
+        completionHandler: @escaping (Result<DatabaseChanges, any Error>) -> Void
+    ) {
+        complete(completionHandler) { try await self.databaseChanges(since: changeToken, resultsLimit: resultsLimit) }
+    }
+
+    public func fetchRecordZoneChanges(
+        inZoneWith zoneID: CKRecordZone.ID, since changeToken: CKServerChangeToken?,
+        desiredKeys: [CKRecord.FieldKey]? = nil,
+        resultsLimit: Int? = nil, completionHandler: @escaping (Result<RecordZoneChanges, any Error>) -> Void
+    ) {
+        complete(completionHandler) {
+            try await self.recordZoneChanges(
+                inZoneWith: zoneID, since: changeToken, desiredKeys: desiredKeys, resultsLimit: resultsLimit)
+        }
+    }
+
+    /// One page, in order. If a record cannot be had, the page fails, so that no token ever skips it.
+    func changes(
+        in zone: CKRecordZoneID, since token: CKServerChangeToken?, desiredKeys: [String]?, limit: Int?,
+        changed: (CKRecord) -> Void,
+        deleted: (CKRecordID, String) -> Void
+    ) async throws -> (token: CKServerChangeToken, moreComing: Bool) {
+        let connection = try connection()
+        let request = JSON([
+            "zoneID": zone.model, "syncToken": token?.text, "desiredKeys": desiredKeys, "resultsLimit": limit,
+        ])
+        let reply = try await items("changes/zone", sending: [request], as: "zones", repliedIn: "zones")[0].get()
+        for json in reply["records"]?.elements ?? [] {
+            guard !Task.isCancelled else { throw CKError.cancelled }
+            if json["deleted"] == .bool(true) {
+                deleted(try connection.recordID(in: json, zone: zone), json["recordType"]?.string ?? "")
+            } else {
+                changed(try await connection.record(from: json, in: zone))
+            }
+        }
+        return try Self.progress(in: reply)
+    }
+
+    private static func progress(in reply: JSON) throws -> (token: CKServerChangeToken, moreComing: Bool) {
+        try understanding {
+            (
+                CKServerChangeToken(try reply.required("syncToken", Read.string)),
+                try reply.required("moreComing", Read.bool)
+            )
+        }
+    }
+}

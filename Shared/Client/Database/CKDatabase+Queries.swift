@@ -1,0 +1,79 @@
+import Foundation
+import VirgaJSON
+import VirgaWebProtocol
+
+extension CKDatabase {
+    public typealias QueryResults = (
+        matchResults: [(CKRecord.ID, Result<CKRecord, any Error>)], queryCursor: CKQueryOperation.Cursor?
+    )
+
+    /// One page. Without a zone, it covers all of the database's zones.
+    public func records(
+        matching query: CKQuery, inZoneWith zoneID: CKRecordZone.ID? = nil, desiredKeys: [CKRecord.FieldKey]? = nil,
+        resultsLimit: Int = CKQueryOperation.maximumResults
+    ) async throws -> QueryResults {
+        try await records(
+            continuingMatchFrom: try CKQueryCursor(query, in: zoneID), desiredKeys: desiredKeys,
+            resultsLimit: resultsLimit)
+    }
+
+    public func records(
+        continuingMatchFrom cursor: CKQueryOperation.Cursor, desiredKeys: [CKRecord.FieldKey]? = nil,
+        resultsLimit: Int = CKQueryOperation.maximumResults
+    ) async throws -> QueryResults {
+        var matches: [(CKRecord.ID, Result<CKRecord, any Error>)] = []
+        let next = try await page(at: cursor, desiredKeys: desiredKeys, limit: resultsLimit) {
+            matches.append(($0, $1))
+        }
+        return (matches, next)
+    }
+
+    /// Every match. CloudKit stops at a page without saying so.
+    public func perform(_ query: CKQuery, inZoneWith zoneID: CKRecordZone.ID?) async throws -> [CKRecord] {
+        try await allRecords(matching: query, inZoneWith: zoneID).reduce(into: []) { $0.append($1) }
+    }
+
+    // MARK: With completion handlers
+
+    public func perform(
+        _ query: CKQuery, inZoneWith zoneID: CKRecordZone.ID?,
+        completionHandler: @escaping ([CKRecord]?, (any Error)?) -> Void
+    ) {
+        complete(completionHandler) { try await self.perform(query, inZoneWith: zoneID) }
+    }
+
+    public func fetch(
+        withQuery query: CKQuery, inZoneWith zoneID: CKRecordZone.ID? = nil, desiredKeys: [CKRecord.FieldKey]? = nil,
+        resultsLimit: Int = CKQueryOperation.maximumResults,
+        completionHandler: @escaping (Result<QueryResults, any Error>) -> Void
+    ) {
+        complete(completionHandler) {
+            try await self.records(
+                matching: query, inZoneWith: zoneID, desiredKeys: desiredKeys, resultsLimit: resultsLimit)
+        }
+    }
+
+    public func fetch(
+        withCursor cursor: CKQueryOperation.Cursor, desiredKeys: [CKRecord.FieldKey]? = nil,
+        resultsLimit: Int = CKQueryOperation.maximumResults,
+        completionHandler: @escaping (Result<QueryResults, any Error>) -> Void
+    ) {
+        complete(completionHandler) {
+            try await self.records(continuingMatchFrom: cursor, desiredKeys: desiredKeys, resultsLimit: resultsLimit)
+        }
+    }
+
+    func page(
+        at cursor: CKQueryCursor, desiredKeys: [String]?, limit: Int,
+        each receive: (CKRecord.ID, Result<CKRecord, any Error>) -> Void
+    ) async throws -> CKQueryCursor? {
+        let connection = try connection()
+        let reply = try await call(
+            "records/query", cursor.request.merging(JSON(["desiredKeys": desiredKeys, "resultsLimit": limit])))
+        for json in reply["records"]?.elements ?? [] {
+            guard !Task.isCancelled else { throw CKError.cancelled }
+            receive(try connection.recordID(in: json), try await connection.result(from: json))
+        }
+        return reply["continuationMarker"]?.string.map(cursor.continuing)
+    }
+}

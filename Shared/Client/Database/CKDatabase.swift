@@ -1,0 +1,55 @@
+import Foundation
+import VirgaJSON
+
+public typealias CKDatabaseScope = CKDatabase.Scope
+
+/// Unchecked only because `NSObject` is not sendable everywhere: nothing in it changes.
+public final class CKDatabase: NSObject, @unchecked Sendable {
+    public enum Scope: Int, Sendable {
+        case `public` = 1
+        case `private`, shared
+    }
+
+    private static let queue = OperationQueue()
+
+    public let databaseScope: Scope
+    let container: CKContainer
+
+    init(_ scope: Scope, of container: CKContainer) {
+        databaseScope = scope
+        self.container = container
+    }
+
+    public func add(_ operation: CKDatabaseOperation) {
+        operation.database = self
+        Self.queue.addOperation(operation)
+    }
+
+    func connection() throws -> Connection { try container.connection() }
+
+    func call(_ operation: String, _ body: JSON? = nil, root: String = "database/1") async throws -> JSON {
+        try await connection().call("\(databaseScope)/\(operation)", body, root: root)
+    }
+
+    /// Sends entries under `key` in as many requests as they need, and returns the item of the reply for each.
+    func items(_ operation: String, sending entries: [JSON], as key: String, repliedIn replyKey: String) async throws
+        -> [Result<JSON, any Error>]
+    {
+        var items: [JSON] = []
+        for batch in entries.batches {
+            items += try await call(operation, JSON([key: batch]))[replyKey]?.elements ?? []
+        }
+        guard items.count == entries.count else { throw CKError(.internalError, "The server's reply left an item out") }
+        return items.map { item in CKError(reply: item).map { .failure($0) } ?? .success(item) }
+    }
+}
+
+extension Dictionary {
+    init(pairs: some Sequence<(Key, Value)>) { self.init(pairs) { first, _ in first } }
+
+    /// The outcome of a call for one item.
+    func only<Success>() throws -> Success where Value == Result<Success, any Error> {
+        guard let result = values.first else { throw CKError(.internalError, "The server's reply left the item out") }
+        return try result.get()
+    }
+}

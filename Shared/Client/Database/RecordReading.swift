@@ -1,0 +1,95 @@
+import Foundation
+import VirgaJSON
+import VirgaModel
+import VirgaWebProtocol
+
+extension Connection {
+    /// Turns a record of a reply into a `CKRecord`, downloading those of its assets that are not among `known`.
+    func record(
+        from json: JSON, in zone: CKRecordZoneID? = nil, known: [CKAsset] = [], progress: (Double) -> Void = { _ in }
+    ) async throws -> CKRecord {
+        let (record, assetFields) = try understanding { try recordWithoutAssets(json, in: zone) }
+        var meter = ProgressMeter(total: assetFields.flatMap(\.assets).map(\.size))
+        for (key, remotes, isList) in assetFields {
+            var assets: [CKAsset] = []
+            for remote in remotes {
+                if let local = known.first(where: { $0.checksum.value == remote.checksum }) {
+                    assets.append(local)
+                } else {
+                    assets.append(try await download(remote) { meter.report(moved: $0, to: progress) })
+                }
+                meter.finishFile(of: remote.size)
+            }
+            record.state.withLock { $0.fields[key] = RecordState.Entry(value: isList ? assets : assets.first) }
+        }
+        progress(1)
+        return record
+    }
+
+    /// An item of a reply: the record, or why there is none. A failure to download an asset is that item's alone.
+    func result(from json: JSON, in zone: CKRecordZoneID? = nil, progress: (Double) -> Void = { _ in }) async throws
+        -> Result<CKRecord, any Error>
+    {
+        if let error = CKError(reply: json) { return .failure(error) }
+        do { return .success(try await record(from: json, in: zone, progress: progress)) } catch {
+            if Task.isCancelled { throw CKError.cancelled }
+            return .failure(error)
+        }
+    }
+
+    func zoneID(in json: JSON) throws -> CKRecordZoneID {
+        try understanding { CKRecordZoneID(try json.required("zoneID", Read.zoneID), user: user) }
+    }
+
+    func recordID(in json: JSON, zone: CKRecordZoneID? = nil) throws -> CKRecordID {
+        try understanding {
+            CKRecordID(recordName: try json.required("recordName", Read.string), zoneID: try zone ?? zoneID(in: json))
+        }
+    }
+
+    private func recordWithoutAssets(
+        _ json: JSON, in zone: CKRecordZoneID?
+    ) throws -> (CKRecord, [(key: String, assets: [RemoteAsset], isList: Bool)]) {
+        let id = try recordID(in: json, zone: zone)
+        var state = RecordState(system: try SystemFields(json, user: user))
+        state.system.sharing?.url = json["shortGUID"]?.string.map {
+            configuration.url.appendingPathComponent("share/\($0)")
+        }
+        var assetFields: [(key: String, assets: [RemoteAsset], isList: Bool)] = []
+        for field in json["fields"]?.members ?? [] {
+            switch field.value["type"]?.string {
+            case "ASSETID":
+                assetFields.append((field.key, [try field.value.required("value", RemoteAsset.init)], false))
+            case "ASSETID_LIST":
+                assetFields.append(
+                    (field.key, try field.value.required("value") { try $0.list(RemoteAsset.init) }, true))
+            default:
+                let read = try Read.field(named: field.key, field.value)
+                state.fields[field.key] = RecordState.Entry(
+                    value: read.value?.recordValue(in: id.zoneID, user: user), isEncrypted: read.isEncrypted)
+            }
+        }
+        return (
+            CKRecord.make(recordType: try json.required("recordType", Read.string), recordID: id, state: state),
+            assetFields
+        )
+    }
+}
+
+/// The fraction of one record's files that has been moved. It never goes back, and only the caller reports 1.
+struct ProgressMeter {
+    private let total: Double
+    private var finished = 0.0
+    private var reported = 0.0
+
+    init(total sizes: [Int64]) { total = sizes.map(Double.init).reduce(0, +) }
+
+    mutating func finishFile(of size: Int64) { finished += Double(size) }
+
+    mutating func report(moved: Int64, to progress: (Double) -> Void) {
+        let fraction = min(0.99, (finished + Double(moved)) / max(1, total))
+        guard fraction > reported else { return }
+        reported = fraction
+        progress(fraction)
+    }
+}

@@ -1,0 +1,115 @@
+import Foundation
+
+public typealias CKOperationConfiguration = CKOperation.Configuration
+
+/// An asynchronous operation whose blocks run one at a time, in order, before its completion.
+///
+/// This class and its subclasses are unchecked because, as in CloudKit, an operation is set up before it is added to
+/// a queue, and from then on only its own task reads those settings and calls its blocks.
+public class CKOperation: Operation, @unchecked Sendable {
+    public typealias ID = String
+
+    /// Only `container` has an effect.
+    public final class Configuration {
+        public var container: CKContainer?
+        public var qualityOfService = QualityOfService.default
+        public var allowsCellularAccess = true
+        public var isLongLived = false
+        public var timeoutIntervalForRequest: TimeInterval = 60
+        public var timeoutIntervalForResource: TimeInterval = 7 * 86400
+
+        public init() {}
+    }
+
+    private enum Phase {
+        case waiting, finished
+        case running(Task<Void, Never>?)
+    }
+
+    public let operationID: ID = UUID().uuidString
+    public var configuration = Configuration()
+    /// Found now, while the code that made the operation is still the caller.
+    private let scopedContainer = Virga.scopedContainer
+    private let phase = Locked(Phase.waiting)
+
+    public override var isAsynchronous: Bool { true }
+    public override var isExecuting: Bool { if case .running = phase.value { true } else { false } }
+    public override var isFinished: Bool { if case .finished = phase.value { true } else { false } }
+
+    public override func start() {
+        guard case .waiting = phase.value else { return }
+        enter(.running(nil), announcing: ["isExecuting"])
+        let task = Task.detached { [self] in
+            await Virga.$scopedContainer.withValue(scopedContainer) {
+                do {
+                    guard !isCancelled else { throw CKError.cancelled }
+                    try await perform()
+                    report(isCancelled && !hasLastingEffects ? CKError.cancelled : nil)
+                } catch {
+                    report(error)
+                }
+            }
+            enter(.finished, announcing: ["isExecuting", "isFinished"])
+        }
+        phase.withLock { if case .running = $0 { $0 = .running(task) } }
+        if isCancelled { task.cancel() }
+    }
+
+    /// The operation ends with `operationCancelled`. A write that was already on its way may still be made.
+    public override func cancel() {
+        super.cancel()
+        if case .running(let task) = phase.value { task?.cancel() }
+    }
+
+    /// Does the work, calling the blocks for each item.
+    func perform() async throws {}
+
+    /// Calls the completion blocks.
+    func report(_ error: (any Error)?) {}
+
+    /// A write that has been made is reported as made, even if it was cancelled meanwhile.
+    var hasLastingEffects: Bool { false }
+
+    private func enter(_ next: Phase, announcing keys: [String]) {
+        for key in keys { willChangeValue(forKey: key) }
+        phase.value = next
+        for key in keys { didChangeValue(forKey: key) }
+    }
+}
+
+public class CKDatabaseOperation: CKOperation, @unchecked Sendable {
+    /// `nil` means the container's private database.
+    public var database: CKDatabase?
+    /// The items that failed, for the older completion blocks. The `Result` blocks leave these to the per-item ones.
+    private var failures: [(AnyHashable, any Error)] = []
+
+    var target: CKDatabase { database ?? (configuration.container ?? .default()).privateCloudDatabase }
+
+    /// Returns the item's value, or notes its failure.
+    @discardableResult
+    func note<Value>(_ result: Result<Value, any Error>, for id: some Hashable) -> Value? {
+        if let error = result.error { failures.append((id, error)) }
+        return result.value
+    }
+
+    /// Calls a per-item block for each result, and returns the items that succeeded.
+    func deliver<ID: Hashable, Value>(
+        _ results: [ID: Result<Value, any Error>], inOrderOf ids: [ID],
+        to block: ((ID, Result<Value, any Error>) -> Void)?
+    ) -> [(ID, Value)] {
+        ids.compactMap { id in
+            guard let result = results[id] else { return nil }
+            block?(id, result)
+            return note(result, for: id).map { (id, $0) }
+        }
+    }
+
+    /// What an older completion block gets: the operation's own error, or else `partialFailure`.
+    func includingItems(_ error: (any Error)?) -> (any Error)? { error ?? CKError(partial: failures) }
+}
+
+extension Result where Failure == any Error {
+    init(_ value: @autoclosure () -> Success, unless error: (any Error)?) {
+        self = error.map { .failure($0) } ?? .success(value())
+    }
+}

@@ -1,0 +1,150 @@
+import Foundation
+import VirgaJSON
+import VirgaModel
+import VirgaWebProtocol
+
+/// What a `CKRecord` holds.
+struct RecordState {
+    struct Entry {
+        /// `nil` once the field has been cleared.
+        var value: (any CKRecordValue)?
+        var isEncrypted = false
+        /// Numbers the change that has yet to be saved, if there is one.
+        var edit: Int?
+    }
+
+    var system = SystemFields()
+    var fields: [String: Entry] = [:]
+    var isParentChanged = false
+    var edits = 0
+
+    func value(for key: String, isEncrypted: Bool) -> (any CKRecordValue)? {
+        fields[key].flatMap { $0.isEncrypted == isEncrypted ? $0.value : nil }
+    }
+
+    mutating func set(_ value: (any CKRecordValue)?, for key: String, isEncrypted: Bool) {
+        edits += 1
+        fields[key] = Entry(value: value.flatMap(normalized), isEncrypted: isEncrypted, edit: edits)
+    }
+
+    /// Takes the server's system fields after `sent` was saved. What has been changed since then stays unsaved.
+    mutating func markSaved(_ sent: RecordState, as saved: SystemFields) {
+        let parent = system.parent
+        system = saved
+        isParentChanged = parent != sent.system.parent
+        if isParentChanged { system.parent = parent }
+        for (key, entry) in sent.fields where fields[key]?.edit == entry.edit { fields[key]?.edit = nil }
+    }
+}
+
+struct SystemFields {
+    var changeTag: String?
+    var created: Stamp?
+    var modified: Stamp?
+    var parent: String?
+    var share: String?
+    var sharing: Sharing?
+
+    /// A share's part.
+    struct Sharing {
+        var root: String?
+        var url: URL?
+        var publicPermission = CKShare.ParticipantPermission.none
+        var participants: [CKShare.Participant] = []
+    }
+
+    var json: JSON {
+        func stamp(_ stamp: Stamp?) -> JSON? {
+            stamp.map { JSON(["timestamp": $0.timestamp, "userRecordName": $0.user]) }
+        }
+        func pointer(_ name: String?) -> JSON? { name.map { JSON(["recordName": $0]) } }
+        return JSON([
+            "recordChangeTag": changeTag, "created": stamp(created), "modified": stamp(modified),
+            "parent": pointer(parent),
+            "share": pointer(share), "forRecord": pointer(sharing?.root), "url": sharing?.url?.absoluteString,
+            "publicPermission": sharing?.publicPermission.model.rawValue,
+            "participants": sharing?.participants.map(\.model),
+        ])
+    }
+}
+
+extension SystemFields {
+    /// From a record as the server sends it, or as `json` wrote it.
+    init(_ json: JSON, user: String?) throws {
+        func stamp(_ json: JSON) throws -> Stamp {
+            let name = try json.required("userRecordName", Read.string)
+            return Stamp(
+                timestamp: try json.required("timestamp", Read.integer),
+                user: Text(name == user ? CKCurrentUserDefaultName : name))
+        }
+        changeTag = json["recordChangeTag"]?.string
+        created = try json.optional("created", stamp)
+        modified = try json.optional("modified", stamp)
+        parent = json["parent"]?["recordName"]?.string
+        guard let permission: Permission = try json.optional("publicPermission", Read.choice) else {
+            share = json["share"]?["recordName"]?.string
+            return
+        }
+        sharing = Sharing(
+            root: json["forRecord"]?["recordName"]?.string, url: json["url"]?.string.flatMap { URL(string: $0) },
+            publicPermission: .init(permission),
+            participants: try json.optional("participants") {
+                try $0.list { CKShare.Participant(try Read.participant($0), user: user) }
+            } ?? [])
+    }
+}
+
+/// A record as text, for `NSCoder`. Apps store it, so later versions must go on reading it.
+struct RecordArchive {
+    static let key = "VirgaRecord"
+
+    let type: String
+    let id: CKRecordID
+    let state: RecordState
+
+    /// An asset is kept as its file's URL, and a value that could never be saved is left out.
+    var text: String {
+        let fields = state.fields.sorted { $0.key < $1.key }.map { key, entry in
+            let files = entry.value?.assets?.compactMap(\.fileURL?.absoluteString)
+            let value =
+                files.map { JSON(["files": $0, "isList": entry.value is [Any]]) }
+                ?? entry.value.flatMap { try? FieldValue(converting: $0).json }
+            return JSON.Member(
+                key, JSON(["isEncrypted": entry.isEncrypted, "isChanged": entry.edit != nil]).merging(value ?? .null))
+        }
+        let header = JSON([
+            "recordType": type, "recordName": id.recordName, "zoneID": id.zoneID.model, "fields": JSON.object(fields),
+            "isParentChanged": state.isParentChanged,
+        ])
+        return header.merging(state.system.json).text
+    }
+}
+
+extension RecordArchive {
+    init(text: String) throws {
+        let json = try JSON(parsing: Array(text.utf8))
+        let zone = CKRecordZoneID(try json.required("zoneID", Read.zoneID), user: nil)
+        var state = RecordState(
+            system: try SystemFields(json, user: nil), isParentChanged: json["isParentChanged"] == .bool(true))
+        for field in json["fields"]?.members ?? [] {
+            var value = try field.value["value"].flatMap { _ in
+                try Read.field(named: field.key, field.value).value?.recordValue(in: zone, user: nil)
+            }
+            if let files = field.value["files"]?.elements.compactMap({ $0.string.flatMap { URL(string: $0) } }).map(
+                CKAsset.init(fileURL:))
+            {
+                value = field.value["isList"] == .bool(true) ? files : files.first
+            }
+            state.set(value, for: field.key, isEncrypted: field.value["isEncrypted"] == .bool(true))
+            if field.value["isChanged"] != .bool(true) { state.fields[field.key]?.edit = nil }
+        }
+        self.init(
+            type: try json.required("recordType", Read.string),
+            id: CKRecordID(recordName: try json.required("recordName", Read.string), zoneID: zone), state: state)
+    }
+}
+
+extension CKRecordValueProtocol {
+    /// The assets, if this is one or a list of them.
+    var assets: [CKAsset]? { (self as? CKAsset).map { [$0] } ?? (self as? [CKAsset]).flatMap { $0.isEmpty ? nil : $0 } }
+}

@@ -1,0 +1,98 @@
+import Foundation
+import VirgaJSON
+import VirgaWebProtocol
+
+/// One installation's calls to one container, as one user.
+final class Connection: Sendable {
+    let configuration: VirgaConfiguration
+    /// Sent with every write, so that this device is not notified of its own changes.
+    let installation = UUID().uuidString
+    private let webAuthToken: Locked<String?>
+    private let userName = Locked<String?>(nil)
+
+    init(_ configuration: VirgaConfiguration) {
+        self.configuration = configuration
+        webAuthToken = Locked(configuration.webAuthToken)
+    }
+
+    /// The user's record name, which every reply to a signed-in user carries.
+    var user: String? { userName.value }
+
+    /// Calls an operation under `/{root}/{container}/{environment}/`: a POST with a body, or else a GET.
+    func call(_ operation: String, _ body: JSON? = nil, root: String = "database/1") async throws -> JSON {
+        let path = "\(root)/\(configuration.container)/\(configuration.environment.rawValue)/\(operation)"
+        var components = URLComponents(
+            url: configuration.url.appendingPathComponent(path), resolvingAgainstBaseURL: true)
+        components?.queryItems =
+            [URLQueryItem(name: "ckAPIToken", value: configuration.apiToken)]
+            + (webAuthToken.value.map { [URLQueryItem(name: "ckWebAuthToken", value: $0)] } ?? [])
+        guard let url = components?.url else {
+            throw CKError(.badContainer, "\(configuration.url) is not a server's URL")
+        }
+        var exchange = HTTPExchange(url)
+        exchange.method = body == nil ? "GET" : "POST"
+        exchange.body = body.map { Data($0.bytes) }
+        // One key for every attempt, so a write whose reply was lost is not made twice.
+        exchange.headers = [
+            "Content-Type": "application/json", "Idempotency-Key": UUID().uuidString, "X-Virga-Device": installation,
+            "X-Virga-Details": "true",
+        ]
+        return try await retrying { [exchange] in
+            guard let interceptor = configuration.interceptor else { return try accept(try await exchange.run()) }
+            return try accept(try await interceptor.intercept { try await exchange.run() })
+        }
+    }
+
+    /// Repeats work that the server asked to be tried later, or whose reply was lost, waiting longer each time.
+    func retrying<Value>(_ work: () async throws -> Value) async throws -> Value {
+        var failures = 0
+        while true {
+            do { return try await work() } catch let error as CKError {
+                guard failures < configuration.retryLimit,
+                    error.retryAfterSeconds != nil || error.code == .networkFailure
+                else { throw error }
+                try await Self.pause(after: error, failures: failures)
+                failures += 1
+            }
+        }
+    }
+
+    /// Never less than the server asked for, and with jitter so that clients do not return together.
+    static func pause(after error: CKError, failures: Int) async throws {
+        let backoff = 0.1 * Double(1 << min(failures, 6)) * Double.random(in: 0.5...1)
+        let seconds = min(max(0, error.retryAfterSeconds ?? 0), 3600) + backoff
+        do { try await Task.sleep(for: .seconds(seconds)) } catch { throw CKError.cancelled }
+    }
+
+    private func accept(_ answer: HTTPAnswer) throws -> JSON {
+        if let renewed = answer.headers["x-apple-cloudkit-web-auth-token"] { webAuthToken.value = renewed }
+        if let user = answer.headers["x-virga-user"] { userName.value = user }
+        return try answer.json()
+    }
+}
+
+extension HTTPAnswer {
+    /// Throws the error that any status but 200 stands for.
+    func requireSuccess() throws {
+        guard status != 200 else { return }
+        if let error = (try? JSON(parsing: Array(body))).flatMap({ CKError(reply: $0) }) { throw error }
+        if status == 413 { throw CKError(.limitExceeded, "The upload is larger than the server accepts") }
+        // These come from a proxy in front of the server.
+        let isPassing = [429, 502, 503, 504].contains(status)
+        throw CKError(
+            isPassing ? .serviceUnavailable : .serverRejectedRequest, "The server answered with status \(status)",
+            isPassing ? [CKErrorRetryAfterKey: headers["retry-after"].flatMap { Int($0) }.map(Double.init) ?? 1] : [:])
+    }
+
+    package func json() throws -> JSON {
+        try requireSuccess()
+        return try understanding { try JSON(parsing: Array(body)) }
+    }
+}
+
+/// Runs code that reads a reply, and reports a reply that makes no sense as a `CKError`.
+func understanding<Value>(_ read: () throws -> Value) throws -> Value {
+    do { return try read() } catch let error as CKError { throw error } catch {
+        throw CKError(.internalError, "The server's reply cannot be read: \(error)")
+    }
+}
