@@ -3,7 +3,7 @@ import VirgaJSON
 import VirgaModel
 
 /// Unchecked because `userInfo` never changes, and VirgaKit puts only sendable values in it.
-public struct CKError: CustomNSError, LocalizedError, Equatable, CustomStringConvertible, @unchecked Sendable {
+public struct CKError: CustomNSError, LocalizedError, Hashable, CustomStringConvertible, @unchecked Sendable {
     public let code: Code
     public let userInfo: [String: Any]
 
@@ -32,6 +32,7 @@ public struct CKError: CustomNSError, LocalizedError, Equatable, CustomStringCon
     public var description: String { "CKError.\(code): \(errorDescription ?? "")" }
 
     public static func == (left: CKError, right: CKError) -> Bool { left.description == right.description }
+    public func hash(into hasher: inout Hasher) { hasher.combine(code) }
 }
 
 extension CKError {

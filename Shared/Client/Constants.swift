@@ -14,6 +14,7 @@ public let CKRecordZoneDefaultName = "_defaultZone"
 public let CKRecordTypeUserRecord = "Users"
 public let CKRecordTypeShare = "cloudkit.share"
 public let CKRecordNameZoneWideShare = "cloudkit.zoneshare"
+public let CKQueryOperationMaximumResults = CKQueryOperation.maximumResults
 
 public let CKShareTitleKey = CKShare.SystemFieldKey.title
 public let CKShareTypeKey = CKShare.SystemFieldKey.shareType

@@ -40,6 +40,17 @@ public final class CKContainer: NSObject, @unchecked Sendable {
 
     public func database(with scope: CKDatabase.Scope) -> CKDatabase { CKDatabase(scope, of: self) }
 
+    public func add(_ operation: CKOperation) {
+        operation.container = self
+        CKOperation.queue.addOperation(operation)
+    }
+
+    public override func isEqual(_ object: Any?) -> Bool {
+        (object as? CKContainer).map { (try? $0.connection()) === (try? connection()) } ?? false
+    }
+    /// The connection changes with the configuration, so it cannot be hashed.
+    public override var hash: Int { 0 }
+
     /// `.noAccount` when there is no web auth token, or the server no longer accepts it.
     public func accountStatus() async throws -> CKAccountStatus {
         do {
@@ -50,15 +61,23 @@ public final class CKContainer: NSObject, @unchecked Sendable {
         }
     }
 
-    public func accountStatus(completionHandler: @escaping (CKAccountStatus, (any Error)?) -> Void) {
+    @preconcurrency public func accountStatus(
+        completionHandler: @escaping @Sendable (CKAccountStatus, (any Error)?) -> Void
+    ) {
         complete({ completionHandler($0 ?? .couldNotDetermine, $1) }, with: accountStatus)
     }
 
     public func userRecordID() async throws -> CKRecord.ID {
-        try connection().recordID(in: try await publicCloudDatabase.call("users/caller"), zone: .default)
+        let caller = try await publicCloudDatabase.call("users/caller")
+        guard let name = caller["userRecordName"]?.string else {
+            throw CKError(.internalError, "The server did not name the user")
+        }
+        return CKRecord.ID(recordName: name)
     }
 
-    public func fetchUserRecordID(completionHandler: @escaping (CKRecord.ID?, (any Error)?) -> Void) {
+    @preconcurrency public func fetchUserRecordID(
+        completionHandler: @escaping @Sendable (CKRecord.ID?, (any Error)?) -> Void
+    ) {
         complete(completionHandler, with: userRecordID)
     }
 }

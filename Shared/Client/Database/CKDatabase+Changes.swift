@@ -71,17 +71,17 @@ extension CKDatabase {
 
     // MARK: With completion handlers
 
-    public func fetchDatabaseChanges(
+    @preconcurrency public func fetchDatabaseChanges(
         since changeToken: CKServerChangeToken?, resultsLimit: Int? = nil,
-        completionHandler: @escaping (Result<DatabaseChanges, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<DatabaseChanges, any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.databaseChanges(since: changeToken, resultsLimit: resultsLimit) }
     }
 
-    public func fetchRecordZoneChanges(
+    @preconcurrency public func fetchRecordZoneChanges(
         inZoneWith zoneID: CKRecordZone.ID, since changeToken: CKServerChangeToken?,
         desiredKeys: [CKRecord.FieldKey]? = nil,
-        resultsLimit: Int? = nil, completionHandler: @escaping (Result<RecordZoneChanges, any Error>) -> Void
+        resultsLimit: Int? = nil, completionHandler: @escaping @Sendable (Result<RecordZoneChanges, any Error>) -> Void
     ) {
         complete(completionHandler) {
             try await self.recordZoneChanges(

@@ -35,17 +35,17 @@ extension CKDatabase {
 
     // MARK: With completion handlers
 
-    public func perform(
+    @preconcurrency public func perform(
         _ query: CKQuery, inZoneWith zoneID: CKRecordZone.ID?,
-        completionHandler: @escaping ([CKRecord]?, (any Error)?) -> Void
+        completionHandler: @escaping @Sendable ([CKRecord]?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.perform(query, inZoneWith: zoneID) }
     }
 
-    public func fetch(
+    @preconcurrency public func fetch(
         withQuery query: CKQuery, inZoneWith zoneID: CKRecordZone.ID? = nil, desiredKeys: [CKRecord.FieldKey]? = nil,
         resultsLimit: Int = CKQueryOperation.maximumResults,
-        completionHandler: @escaping (Result<QueryResults, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<QueryResults, any Error>) -> Void
     ) {
         complete(completionHandler) {
             try await self.records(
@@ -53,10 +53,10 @@ extension CKDatabase {
         }
     }
 
-    public func fetch(
+    @preconcurrency public func fetch(
         withCursor cursor: CKQueryOperation.Cursor, desiredKeys: [CKRecord.FieldKey]? = nil,
         resultsLimit: Int = CKQueryOperation.maximumResults,
-        completionHandler: @escaping (Result<QueryResults, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<QueryResults, any Error>) -> Void
     ) {
         complete(completionHandler) {
             try await self.records(continuingMatchFrom: cursor, desiredKeys: desiredKeys, resultsLimit: resultsLimit)

@@ -45,23 +45,23 @@ extension CKDatabase {
 
     // MARK: With completion handlers
 
-    public func fetch(
-        withRecordID recordID: CKRecord.ID, completionHandler: @escaping (CKRecord?, (any Error)?) -> Void
+    @preconcurrency public func fetch(
+        withRecordID recordID: CKRecord.ID, completionHandler: @escaping @Sendable (CKRecord?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.record(for: recordID) }
     }
 
-    public func fetch(
+    @preconcurrency public func fetch(
         withRecordIDs ids: [CKRecord.ID], desiredKeys: [CKRecord.FieldKey]? = nil,
-        completionHandler: @escaping (Result<[CKRecord.ID: Result<CKRecord, any Error>], any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<[CKRecord.ID: Result<CKRecord, any Error>], any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.records(for: ids, desiredKeys: desiredKeys) }
     }
 
-    public func modifyRecords(
+    @preconcurrency public func modifyRecords(
         saving recordsToSave: [CKRecord], deleting recordIDsToDelete: [CKRecord.ID],
         savePolicy: CKModifyRecordsOperation.RecordSavePolicy = .ifServerRecordUnchanged, atomically: Bool = true,
-        completionHandler: @escaping (Result<ModifiedRecords, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<ModifiedRecords, any Error>) -> Void
     ) {
         complete(completionHandler) {
             try await self.modifyRecords(
@@ -69,12 +69,14 @@ extension CKDatabase {
         }
     }
 
-    public func save(_ record: CKRecord, completionHandler: @escaping (CKRecord?, (any Error)?) -> Void) {
+    @preconcurrency public func save(
+        _ record: CKRecord, completionHandler: @escaping @Sendable (CKRecord?, (any Error)?) -> Void
+    ) {
         complete(completionHandler) { try await self.save(record) }
     }
 
-    public func delete(
-        withRecordID recordID: CKRecord.ID, completionHandler: @escaping (CKRecord.ID?, (any Error)?) -> Void
+    @preconcurrency public func delete(
+        withRecordID recordID: CKRecord.ID, completionHandler: @escaping @Sendable (CKRecord.ID?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.deleteRecord(withID: recordID) }
     }
@@ -98,6 +100,7 @@ extension CKDatabase {
                     let reply = try await call(
                         "records/lookup", JSON(["zoneID": zone.model, "records": names, "desiredKeys": desiredKeys]))
                     for (id, json) in zip(batch, reply["records"]?.elements ?? []) {
+                        guard !Task.isCancelled else { throw CKError.cancelled }
                         receive(id, try await connection.result(from: json, in: zone) { progress(id, $0) })
                     }
                 } catch let error as CKError where error.code == .zoneNotFound {

@@ -26,6 +26,7 @@ extension CKDatabase {
         try await subscriptions(for: [id]).only()
     }
 
+    /// Deleting a subscription that is not there succeeds, so a deletion can be repeated after a lost reply.
     @discardableResult
     public func modifySubscriptions(saving subscriptions: [CKSubscription], deleting ids: [CKSubscription.ID])
         async throws -> ModifiedSubscriptions
@@ -38,10 +39,10 @@ extension CKDatabase {
         let saves = zip(subscriptions, results).map { subscription, result in
             (subscription.subscriptionID, result.map { _ in subscription })
         }
-        return (
-            Dictionary(pairs: saves),
-            Dictionary(pairs: zip(ids, results.dropFirst(subscriptions.count).map { $0.map { _ in } }))
-        )
+        let deletions = results.dropFirst(subscriptions.count).map {
+            $0.map { _ in }.flatMapError { CKError.unknownItem ~= $0 ? .success(()) : .failure($0) }
+        }
+        return (Dictionary(pairs: saves), Dictionary(pairs: zip(ids, deletions)))
     }
 
     @discardableResult
@@ -57,38 +58,42 @@ extension CKDatabase {
 
     // MARK: With completion handlers
 
-    public func fetchAllSubscriptions(completionHandler: @escaping ([CKSubscription]?, (any Error)?) -> Void) {
+    @preconcurrency public func fetchAllSubscriptions(
+        completionHandler: @escaping @Sendable ([CKSubscription]?, (any Error)?) -> Void
+    ) {
         complete(completionHandler, with: allSubscriptions)
     }
 
-    public func fetch(
-        withSubscriptionID id: CKSubscription.ID, completionHandler: @escaping (CKSubscription?, (any Error)?) -> Void
+    @preconcurrency public func fetch(
+        withSubscriptionID id: CKSubscription.ID,
+        completionHandler: @escaping @Sendable (CKSubscription?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.subscription(for: id) }
     }
 
-    public func fetch(
+    @preconcurrency public func fetch(
         withSubscriptionIDs ids: [CKSubscription.ID],
-        completionHandler: @escaping (Result<[CKSubscription.ID: Result<CKSubscription, any Error>], any Error>) -> Void
+        completionHandler:
+            @escaping @Sendable (Result<[CKSubscription.ID: Result<CKSubscription, any Error>], any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.subscriptions(for: ids) }
     }
 
-    public func modifySubscriptions(
+    @preconcurrency public func modifySubscriptions(
         saving subscriptions: [CKSubscription], deleting ids: [CKSubscription.ID],
-        completionHandler: @escaping (Result<ModifiedSubscriptions, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<ModifiedSubscriptions, any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.modifySubscriptions(saving: subscriptions, deleting: ids) }
     }
 
-    public func save(
-        _ subscription: CKSubscription, completionHandler: @escaping (CKSubscription?, (any Error)?) -> Void
+    @preconcurrency public func save(
+        _ subscription: CKSubscription, completionHandler: @escaping @Sendable (CKSubscription?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.save(subscription) }
     }
 
-    public func delete(
-        withSubscriptionID id: CKSubscription.ID, completionHandler: @escaping (String?, (any Error)?) -> Void
+    @preconcurrency public func delete(
+        withSubscriptionID id: CKSubscription.ID, completionHandler: @escaping @Sendable (String?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.deleteSubscription(withID: id) }
     }

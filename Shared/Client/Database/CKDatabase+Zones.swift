@@ -9,16 +9,26 @@ extension CKDatabase {
     )
 
     public func allRecordZones() async throws -> [CKRecordZone] {
-        try await call("zones/list")["zones"]?.elements.map { CKRecordZone(zoneID: try connection().zoneID(in: $0)) }
-            ?? []
+        var zones: [CKRecordZone] = []
+        for json in try await call("zones/list")["zones"]?.elements ?? [] {
+            zones.append(try await zone(connection().zoneID(in: json)))
+        }
+        return zones
     }
 
     public func recordZones(for ids: [CKRecordZone.ID]) async throws -> [CKRecordZone.ID: Result<
         CKRecordZone, any Error
     >] {
         let results = try await items("zones/lookup", sending: ids.map(\.model.json), as: "zones", repliedIn: "zones")
-        return Dictionary(
-            pairs: zip(ids, results).map { id, result in (id, result.map { _ in CKRecordZone(zoneID: id) }) })
+        var zones: [CKRecordZone.ID: Result<CKRecordZone, any Error>] = [:]
+        for (id, result) in zip(ids, results) {
+            if let error = result.error {
+                zones[id] = .failure(error)
+            } else {
+                zones[id] = .success(try await zone(id))
+            }
+        }
+        return zones
     }
 
     public func recordZone(for zoneID: CKRecordZone.ID) async throws -> CKRecordZone {
@@ -56,37 +66,51 @@ extension CKDatabase {
 
     // MARK: With completion handlers
 
-    public func fetchAllRecordZones(completionHandler: @escaping ([CKRecordZone]?, (any Error)?) -> Void) {
+    @preconcurrency public func fetchAllRecordZones(
+        completionHandler: @escaping @Sendable ([CKRecordZone]?, (any Error)?) -> Void
+    ) {
         complete(completionHandler, with: allRecordZones)
     }
 
-    public func fetch(
-        withRecordZoneID zoneID: CKRecordZone.ID, completionHandler: @escaping (CKRecordZone?, (any Error)?) -> Void
+    @preconcurrency public func fetch(
+        withRecordZoneID zoneID: CKRecordZone.ID,
+        completionHandler: @escaping @Sendable (CKRecordZone?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.recordZone(for: zoneID) }
     }
 
-    public func fetch(
+    @preconcurrency public func fetch(
         withRecordZoneIDs ids: [CKRecordZone.ID],
-        completionHandler: @escaping (Result<[CKRecordZone.ID: Result<CKRecordZone, any Error>], any Error>) -> Void
+        completionHandler:
+            @escaping @Sendable (Result<[CKRecordZone.ID: Result<CKRecordZone, any Error>], any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.recordZones(for: ids) }
     }
 
-    public func modifyRecordZones(
+    @preconcurrency public func modifyRecordZones(
         saving zones: [CKRecordZone], deleting ids: [CKRecordZone.ID],
-        completionHandler: @escaping (Result<ModifiedZones, any Error>) -> Void
+        completionHandler: @escaping @Sendable (Result<ModifiedZones, any Error>) -> Void
     ) {
         complete(completionHandler) { try await self.modifyRecordZones(saving: zones, deleting: ids) }
     }
 
-    public func save(_ zone: CKRecordZone, completionHandler: @escaping (CKRecordZone?, (any Error)?) -> Void) {
+    @preconcurrency public func save(
+        _ zone: CKRecordZone, completionHandler: @escaping @Sendable (CKRecordZone?, (any Error)?) -> Void
+    ) {
         complete(completionHandler) { try await self.save(zone) }
     }
 
-    public func delete(
-        withRecordZoneID zoneID: CKRecordZone.ID, completionHandler: @escaping (CKRecordZone.ID?, (any Error)?) -> Void
+    @preconcurrency public func delete(
+        withRecordZoneID zoneID: CKRecordZone.ID,
+        completionHandler: @escaping @Sendable (CKRecordZone.ID?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.deleteRecordZone(withID: zoneID) }
+    }
+
+    /// The web protocol's zones do not mention their share, so it is looked up.
+    private func zone(_ id: CKRecordZone.ID) async throws -> CKRecordZone {
+        guard !id.model.isDefault else { return CKRecordZone(zoneID: id) }
+        let share = try await records(for: [CKRecord.ID(recordName: CKRecordNameZoneWideShare, zoneID: id)])
+        return CKRecordZone(zoneID: id, isShared: share.values.first?.value != nil)
     }
 }

@@ -10,8 +10,6 @@ public final class CKDatabase: NSObject, @unchecked Sendable {
         case `private`, shared
     }
 
-    private static let queue = OperationQueue()
-
     public let databaseScope: Scope
     let container: CKContainer
 
@@ -22,8 +20,14 @@ public final class CKDatabase: NSObject, @unchecked Sendable {
 
     public func add(_ operation: CKDatabaseOperation) {
         operation.database = self
-        Self.queue.addOperation(operation)
+        CKOperation.queue.addOperation(operation)
     }
+
+    /// CloudKit has one object for each database, so apps compare them.
+    public override func isEqual(_ object: Any?) -> Bool {
+        (object as? CKDatabase).map { $0.databaseScope == databaseScope && $0.container == container } ?? false
+    }
+    public override var hash: Int { databaseScope.rawValue }
 
     func connection() throws -> Connection { try container.connection() }
 

@@ -122,7 +122,11 @@ struct RecordSaver {
                     throw CKError(.invalidArguments, "\(error.localizedDescription) (in field '\(key)')")
                 }
             }
-            members.append(JSON.Member(key, json.merging(JSON(["isEncrypted": entry.isEncrypted ? true : nil]))))
+            if entry.isEncrypted {
+                // A value's JSON is already text, to which nothing can be added.
+                json = try understanding { try JSON(parsing: json.bytes) }.merging(JSON(["isEncrypted": true]))
+            }
+            members.append(JSON.Member(key, json))
         }
         return .object(members)
     }

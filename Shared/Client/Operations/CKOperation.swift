@@ -28,9 +28,17 @@ public class CKOperation: Operation, @unchecked Sendable {
 
     public let operationID: ID = UUID().uuidString
     public var configuration = Configuration()
+    public var group: CKOperationGroup?
     /// Found now, while the code that made the operation is still the caller.
     private let scopedContainer = Virga.scopedContainer
     private let phase = Locked(Phase.waiting)
+    /// The items that failed, for the older completion blocks. The `Result` blocks leave these to the per-item ones.
+    private var failures: [(AnyHashable, any Error)] = []
+
+    public var container: CKContainer? {
+        get { configuration.container }
+        set { configuration.container = newValue }
+    }
 
     public override var isAsynchronous: Bool { true }
     public override var isExecuting: Bool { if case .running = phase.value { true } else { false } }
@@ -39,7 +47,7 @@ public class CKOperation: Operation, @unchecked Sendable {
     public override func start() {
         guard case .waiting = phase.value else { return }
         enter(.running(nil), announcing: ["isExecuting"])
-        let task = Task.detached { [self] in
+        let task = Task.detached(executorPreference: CallbackExecutor.shared) { [self] in
             await Virga.$scopedContainer.withValue(scopedContainer) {
                 do {
                     guard !isCancelled else { throw CKError.cancelled }
@@ -80,10 +88,31 @@ public class CKOperation: Operation, @unchecked Sendable {
 public class CKDatabaseOperation: CKOperation, @unchecked Sendable {
     /// `nil` means the container's private database.
     public var database: CKDatabase?
-    /// The items that failed, for the older completion blocks. The `Result` blocks leave these to the per-item ones.
-    private var failures: [(AnyHashable, any Error)] = []
 
-    var target: CKDatabase { database ?? (configuration.container ?? .default()).privateCloudDatabase }
+    var target: CKDatabase { database ?? targetContainer.privateCloudDatabase }
+}
+
+/// Accepted so that code which names its operations compiles. It has no effect.
+public final class CKOperationGroup {
+    public enum TransferSize: Int, Sendable {
+        case unknown, kilobytes, megabytes, tensOfMegabytes, hundredsOfMegabytes, gigabytes, tensOfGigabytes
+        case hundredsOfGigabytes
+    }
+
+    public let operationGroupID = UUID().uuidString
+    public var defaultConfiguration = CKOperation.Configuration()
+    public var name: String?
+    public var quantity = 0
+    public var expectedSendSize = TransferSize.unknown
+    public var expectedReceiveSize = TransferSize.unknown
+
+    public init() {}
+}
+
+extension CKOperation {
+    static let queue = OperationQueue()
+
+    var targetContainer: CKContainer { container ?? .default() }
 
     /// Returns the item's value, or notes its failure.
     @discardableResult

@@ -66,6 +66,11 @@ public final class CKFetchRecordZoneChangesOperation: CKDatabaseOperation, @unch
     public var configurationsByRecordZoneID: [CKRecordZone.ID: ZoneConfiguration]?
     public var fetchAllChanges = true
 
+    public var optionsByRecordZoneID: [CKRecordZone.ID: ZoneOptions]? {
+        get { configurationsByRecordZoneID }
+        set { configurationsByRecordZoneID = newValue }
+    }
+
     public var recordWasChangedBlock: ((CKRecord.ID, Result<CKRecord, any Error>) -> Void)?
     public var recordWithIDWasDeletedBlock: ((CKRecord.ID, CKRecord.RecordType) -> Void)?
     public var recordZoneChangeTokensUpdatedBlock: ((CKRecordZone.ID, CKServerChangeToken?, Data?) -> Void)?

@@ -31,7 +31,7 @@ public final class CKQuery: NSObject, @unchecked Sendable {
 }
 
 /// `CKQueryOperation.Cursor`. Unchecked only because `NSObject` is not sendable everywhere: nothing in it changes.
-public final class CKQueryCursor: NSObject, @unchecked Sendable {
+public final class CKQueryCursor: NSObject, NSSecureCoding, @unchecked Sendable {
     private let search: JSON
     private let marker: String?
 
@@ -44,6 +44,20 @@ public final class CKQueryCursor: NSObject, @unchecked Sendable {
     private init(search: JSON, marker: String?) {
         self.search = search
         self.marker = marker
+    }
+
+    public static var supportsSecureCoding: Bool { true }
+
+    public convenience init?(coder: NSCoder) {
+        guard let search = coder.string(forKey: "search").flatMap({ try? JSON(parsing: Array($0.utf8)) }),
+            let marker = coder.string(forKey: "marker")
+        else { return nil }
+        self.init(search: search, marker: marker)
+    }
+
+    public func encode(with coder: NSCoder) {
+        coder.encode(NSString(string: search.text), forKey: "search")
+        coder.encode(marker.map { NSString(string: $0) }, forKey: "marker")
     }
 
     var request: JSON { search.merging(JSON(["continuationMarker": marker])) }

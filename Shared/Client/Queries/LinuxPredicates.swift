@@ -95,4 +95,14 @@
     extension Date: @retroactive CVarArg {
         public var _cVarArgEncoding: [Int] { timeIntervalSinceReferenceDate._cVarArgEncoding }
     }
+
+    /// The same for `array as CVarArg`. A C function would be given a null pointer.
+    extension Array: @retroactive CVarArg {
+        public var _cVarArgEncoding: [Int] { [0] }
+    }
+
+    /// The same for a reference, a record's ID and any other object.
+    extension NSObject: @retroactive CVarArg {
+        public var _cVarArgEncoding: [Int] { [0] }
+    }
 #endif

@@ -94,7 +94,7 @@ public final class CKServerChangeToken: NSObject, NSSecureCoding, @unchecked Sen
     public override var description: String { text }
 }
 
-public final class CKRecordZone: NSObject, @unchecked Sendable {
+public final class CKRecordZone: NSObject, NSSecureCoding, @unchecked Sendable {
     public typealias ID = CKRecordZoneID
 
     public struct Capabilities: OptionSet, Sendable {
@@ -109,11 +109,31 @@ public final class CKRecordZone: NSObject, @unchecked Sendable {
     }
 
     public let zoneID: ID
+    /// In a fetched zone, the share that covers all of it.
+    public let share: CKRecord.Reference?
 
-    public init(zoneID: ID) { self.zoneID = zoneID }
+    init(zoneID: ID, isShared: Bool) {
+        self.zoneID = zoneID
+        let id = CKRecordID(recordName: CKRecordNameZoneWideShare, zoneID: zoneID)
+        share = isShared ? CKReference(recordID: id, action: .none) : nil
+    }
+
+    public convenience init(zoneID: ID) { self.init(zoneID: zoneID, isShared: false) }
     public convenience init(zoneName: String) { self.init(zoneID: ID(zoneName: zoneName)) }
 
     public static func `default`() -> CKRecordZone { CKRecordZone(zoneID: .default) }
+
+    public static var supportsSecureCoding: Bool { true }
+
+    public convenience init?(coder: NSCoder) {
+        guard let id = ID(coder: coder) else { return nil }
+        self.init(zoneID: id, isShared: coder.decodeBool(forKey: "isShared"))
+    }
+
+    public func encode(with coder: NSCoder) {
+        zoneID.encode(with: coder)
+        coder.encode(share != nil, forKey: "isShared")
+    }
 
     public var capabilities: Capabilities {
         zoneID.model.isDefault ? [] : [.fetchChanges, .atomic, .sharing, .zoneWideSharing]

@@ -108,7 +108,7 @@ struct RecordArchive {
             let files = entry.value?.assets?.compactMap(\.fileURL?.absoluteString)
             let value =
                 files.map { JSON(["files": $0, "isList": entry.value is [Any]]) }
-                ?? entry.value.flatMap { try? FieldValue(converting: $0).json }
+                ?? entry.value.flatMap { try? JSON(parsing: FieldValue(converting: $0).json.bytes) }
             return JSON.Member(
                 key, JSON(["isEncrypted": entry.isEncrypted, "isChanged": entry.edit != nil]).merging(value ?? .null))
         }

@@ -4,6 +4,8 @@ import VirgaModel
 /// A value that a record's field can hold.
 public protocol CKRecordValueProtocol {}
 public typealias CKRecordValue = CKRecordValueProtocol
+/// The name that Xcode's fix-its write.
+public typealias __CKRecordObjCValue = CKRecordValueProtocol
 
 extension String: CKRecordValueProtocol {}
 extension Date: CKRecordValueProtocol {}
@@ -33,7 +35,7 @@ extension CKReference: CKRecordValueProtocol {}
 extension CLLocation: CKRecordValueProtocol {}
 
 /// `CKRecord.Reference`. Unchecked only because `NSObject` is not sendable everywhere: nothing in it changes.
-public final class CKReference: NSObject, @unchecked Sendable {
+public final class CKReference: NSObject, NSSecureCoding, @unchecked Sendable {
     public typealias Action = CKReferenceAction
 
     public let recordID: CKRecordID
@@ -46,6 +48,18 @@ public final class CKReference: NSObject, @unchecked Sendable {
 
     public convenience init(record: CKRecord, action: CKReferenceAction) {
         self.init(recordID: record.recordID, action: action)
+    }
+
+    public static var supportsSecureCoding: Bool { true }
+
+    public convenience init?(coder: NSCoder) {
+        guard let id = CKRecordID(coder: coder) else { return nil }
+        self.init(recordID: id, action: coder.decodeBool(forKey: "deletesSelf") ? .deleteSelf : .none)
+    }
+
+    public func encode(with coder: NSCoder) {
+        recordID.encode(with: coder)
+        coder.encode(action == .deleteSelf, forKey: "deletesSelf")
     }
 
     public override func isEqual(_ object: Any?) -> Bool {

@@ -5,10 +5,14 @@ import VirgaWebProtocol
 
 extension CKContainer {
     public func shareParticipant(forEmailAddress address: String) async throws -> CKShare.Participant {
-        try await participant(JSON(["emailAddress": address]))
+        try await participant(CKUserIdentity.LookupInfo(emailAddress: address))
     }
     public func shareParticipant(forUserRecordID id: CKRecord.ID) async throws -> CKShare.Participant {
-        try await participant(JSON(["userRecordName": id.recordName]))
+        try await participant(CKUserIdentity.LookupInfo(userRecordID: id))
+    }
+
+    public func shareParticipant(forPhoneNumber number: String) async throws -> CKShare.Participant {
+        try await participant(CKUserIdentity.LookupInfo(phoneNumber: number))
     }
 
     public func shareMetadata(for url: URL) async throws -> CKShare.Metadata {
@@ -22,29 +26,38 @@ extension CKContainer {
 
     // MARK: With completion handlers
 
-    public func fetchShareParticipant(
-        withEmailAddress address: String, completionHandler: @escaping (CKShare.Participant?, (any Error)?) -> Void
+    @preconcurrency public func fetchShareParticipant(
+        withEmailAddress address: String,
+        completionHandler: @escaping @Sendable (CKShare.Participant?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.shareParticipant(forEmailAddress: address) }
     }
 
-    public func fetchShareParticipant(
-        withUserRecordID id: CKRecord.ID, completionHandler: @escaping (CKShare.Participant?, (any Error)?) -> Void
+    @preconcurrency public func fetchShareParticipant(
+        withUserRecordID id: CKRecord.ID,
+        completionHandler: @escaping @Sendable (CKShare.Participant?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.shareParticipant(forUserRecordID: id) }
     }
 
-    public func fetchShareMetadata(
-        with url: URL, completionHandler: @escaping (CKShare.Metadata?, (any Error)?) -> Void
+    @preconcurrency public func fetchShareMetadata(
+        with url: URL, completionHandler: @escaping @Sendable (CKShare.Metadata?, (any Error)?) -> Void
     ) {
         complete(completionHandler) { try await self.shareMetadata(for: url) }
     }
 
-    public func accept(_ metadata: CKShare.Metadata, completionHandler: @escaping (CKShare?, (any Error)?) -> Void) {
+    @preconcurrency public func accept(
+        _ metadata: CKShare.Metadata, completionHandler: @escaping @Sendable (CKShare?, (any Error)?) -> Void
+    ) {
         complete(completionHandler) { try await self.accept(metadata) }
     }
 
-    private func participant(_ lookup: JSON) async throws -> CKShare.Participant {
+    func participant(_ info: CKUserIdentity.LookupInfo) async throws -> CKShare.Participant {
+        let isCaller = info.userRecordID?.recordName == CKCurrentUserDefaultName
+        let user = isCaller ? try await userRecordID() : info.userRecordID
+        let lookup = JSON([
+            "emailAddress": info.emailAddress, "phoneNumber": info.phoneNumber, "userRecordName": user?.recordName,
+        ])
         let found = try await publicCloudDatabase.items(
             "users/discover", sending: [lookup], as: "lookupInfos", repliedIn: "users")[0].get()
         let identity = try understanding { try Read.identity(found) }
@@ -53,7 +66,7 @@ extension CKContainer {
             user: try connection().user)
     }
 
-    private func resolve(_ url: URL?, by operation: String, wantsRoot: Bool) async throws -> CKShare.Metadata {
+    func resolve(_ url: URL?, by operation: String, wantsRoot: Bool) async throws -> CKShare.Metadata {
         let connection = try connection()
         let link = JSON(["value": url?.lastPathComponent, "shouldFetchRootRecord": wantsRoot])
         let result = try await publicCloudDatabase.items(

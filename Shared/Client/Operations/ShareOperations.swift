@@ -1,0 +1,98 @@
+import Foundation
+
+public final class CKFetchShareMetadataOperation: CKOperation, @unchecked Sendable {
+    public var shareURLs: [URL]?
+    public var shouldFetchRootRecord = false
+
+    public var perShareMetadataResultBlock: ((URL, Result<CKShare.Metadata, any Error>) -> Void)?
+    public var fetchShareMetadataResultBlock: ((Result<Void, any Error>) -> Void)?
+    public var perShareMetadataBlock: ((URL, CKShare.Metadata?, (any Error)?) -> Void)?
+    public var fetchShareMetadataCompletionBlock: (((any Error)?) -> Void)?
+
+    public override init() {}
+    public init(shareURLs: [URL]) { self.shareURLs = shareURLs }
+
+    override func perform() async throws {
+        for url in shareURLs ?? [] {
+            let result = try await attempt(for: url) {
+                try await targetContainer.resolve(url, by: "records/resolve", wantsRoot: shouldFetchRootRecord)
+            }
+            perShareMetadataResultBlock?(url, result)
+            perShareMetadataBlock?(url, result.value, result.error)
+        }
+    }
+
+    override func report(_ error: (any Error)?) {
+        fetchShareMetadataResultBlock?(Result((), unless: error))
+        fetchShareMetadataCompletionBlock?(includingItems(error))
+    }
+}
+
+public final class CKAcceptSharesOperation: CKOperation, @unchecked Sendable {
+    public var shareMetadatas: [CKShare.Metadata]?
+
+    public var perShareResultBlock: ((CKShare.Metadata, Result<CKShare, any Error>) -> Void)?
+    public var acceptSharesResultBlock: ((Result<Void, any Error>) -> Void)?
+    public var perShareCompletionBlock: ((CKShare.Metadata, CKShare?, (any Error)?) -> Void)?
+    public var acceptSharesCompletionBlock: (((any Error)?) -> Void)?
+
+    public override init() {}
+    public init(shareMetadatas: [CKShare.Metadata]) { self.shareMetadatas = shareMetadatas }
+
+    override var hasLastingEffects: Bool { true }
+
+    override func perform() async throws {
+        for metadata in shareMetadatas ?? [] {
+            let result = try await attempt(for: metadata.share.url) { try await targetContainer.accept(metadata) }
+            perShareResultBlock?(metadata, result)
+            perShareCompletionBlock?(metadata, result.value, result.error)
+        }
+    }
+
+    override func report(_ error: (any Error)?) {
+        acceptSharesResultBlock?(Result((), unless: error))
+        acceptSharesCompletionBlock?(includingItems(error))
+    }
+}
+
+public final class CKFetchShareParticipantsOperation: CKOperation, @unchecked Sendable {
+    public var userIdentityLookupInfos: [CKUserIdentity.LookupInfo]?
+
+    public var perShareParticipantResultBlock:
+        ((CKUserIdentity.LookupInfo, Result<CKShare.Participant, any Error>) -> Void)?
+    public var fetchShareParticipantsResultBlock: ((Result<Void, any Error>) -> Void)?
+    public var shareParticipantFetchedBlock: ((CKShare.Participant) -> Void)?
+    public var fetchShareParticipantsCompletionBlock: (((any Error)?) -> Void)?
+
+    public override init() {}
+    public init(userIdentityLookupInfos: [CKUserIdentity.LookupInfo]) {
+        self.userIdentityLookupInfos = userIdentityLookupInfos
+    }
+
+    override func perform() async throws {
+        for info in userIdentityLookupInfos ?? [] {
+            let result = try await attempt(for: info) { try await targetContainer.participant(info) }
+            perShareParticipantResultBlock?(info, result)
+            if let participant = result.value { shareParticipantFetchedBlock?(participant) }
+        }
+    }
+
+    override func report(_ error: (any Error)?) {
+        fetchShareParticipantsResultBlock?(Result((), unless: error))
+        fetchShareParticipantsCompletionBlock?(includingItems(error))
+    }
+}
+
+extension CKOperation {
+    /// Throws a failure that is the whole operation's, and notes one that is the item's own.
+    fileprivate func attempt<Value>(for id: some Hashable, _ work: () async throws -> Value) async throws
+        -> Result<Value, any Error>
+    {
+        do { return .success(try await work()) } catch let error as CKError
+            where [.unknownItem, .permissionFailure, .invalidArguments].contains(error.code)
+        {
+            note(Result<Value, any Error>.failure(error), for: id)
+            return .failure(error)
+        }
+    }
+}
