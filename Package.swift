@@ -80,5 +80,9 @@ let package = Package(
         tests(
             "UnitTests", in: "Tests/Unit", uses: ["VirgaAssets", "VirgaRecords", "VirgaQueries", "VirgaWebProtocol"]),
         tests("IntegrationTests", in: "Tests/Integration", uses: ["virga", "VirgaJSON"]),
+        tests("KitTests", in: "Tests/Kit/Swift6", uses: ["VirgaTesting"]),
+        .testTarget(
+            name: "KitSwift5Tests", dependencies: ["VirgaTesting"], path: "Tests/Kit/Swift5",
+            swiftSettings: [.swiftLanguageMode(.v5)]),
     ]
 #endif

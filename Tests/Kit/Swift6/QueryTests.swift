@@ -1,0 +1,83 @@
+import Testing
+import VirgaTesting
+
+struct QueryTests {
+    @Test func predicatesSelectWhatTheySay() async throws {
+        let user = try await TestCloud().users[0]
+        let database = user.container.publicCloudDatabase
+        let london = CLLocation(latitude: 51.5, longitude: -0.1)
+        let a = item("a", ["n": 1, "s": "Blue train", "tags": ["x", "y"], "at": london])
+        let reference = CKRecord.Reference(record: a, action: .none)
+        try await database.saveAll([
+            a, item("b", ["n": 2, "s": "Red wagon", "tags": ["y"], "owner": reference]),
+            item("c", ["n": 3, "at": CLLocation(latitude: 48.9, longitude: 2.3)]),
+        ])
+        let (one, two) = (NSPredicate(format: "n = 1"), NSPredicate(format: "n = 2"))
+        let cases: [(NSPredicate, String)] = [
+            (NSPredicate(value: true), "abc"), (NSPredicate(value: false), ""),
+            (NSPredicate(format: "%K > %@ AND n != 3", "n", 1), "b"), (NSPredicate(format: "n < %f", 1.5), "a"),
+            (NSPredicate(format: "n BETWEEN {2, 3}"), "bc"), (NSPredicate(format: "n IN %@", [1, 3]), "ac"),
+            (NSPredicate(format: "n IN %@", [Int]()), ""), (NSPredicate(format: "NOT (n IN %@)", Set([1])), "bc"),
+            (NSPredicate(format: "tags CONTAINS %@", "x"), "a"), (NSPredicate(format: "ANY tags IN {'y', 'z'}"), "ab"),
+            (NSPredicate(format: "s BEGINSWITH 'Re'"), "b"),
+            (NSPredicate(format: "self contains %@", "blue wagon"), "ab"),
+            (NSPredicate(format: "allTokens TOKENMATCHES[cdl] %@", "blue TRAIN"), "a"),
+            (NSPredicate(format: "distanceToLocation:fromLocation:(at, %@) < %f", london, 1000.0), "a"),
+            (NSPredicate(format: "owner == %@", reference), "b"), (NSPredicate(format: "owner == %@", a.recordID), "b"),
+            (NSPredicate(format: "owner == %@", a), "b"),
+            (NSPredicate(format: "recordID IN %@", [id("a"), id("c")]), "ac"),
+            (NSPredicate(format: "creationDate > %@", Date.distantPast), "abc"),
+            (NSPredicate(format: "modificationDate > %@", Date.distantFuture as NSDate), ""),
+            (NSPredicate(format: "creatorUserRecordID == %@", user.recordID), "abc"),
+            (NSPredicate(format: "creatorUserRecordID == %@", a.creatorUserRecordID), "abc"),
+            (NSPredicate(format: "n = 1 OR s == nil"), "ac"),
+            (NSCompoundPredicate(orPredicateWithSubpredicates: [one, two]), "ab"),
+            (NSCompoundPredicate(andPredicateWithSubpredicates: [one, two]), ""),
+            (NSCompoundPredicate(notPredicateWithSubpredicate: one), "bc"),
+        ]
+        for (predicate, expected) in cases {
+            await #expect(throws: Never.self, "\(predicate)") {
+                let names = try await database.names(matching: CKQuery(recordType: "Item", predicate: predicate))
+                #expect(names.sorted().joined() == expected, "\(predicate)")
+            }
+        }
+        let nearest = CKQuery(recordType: "Item", predicate: NSPredicate(format: "n != 2"))
+        nearest.sortDescriptors = [
+            CKLocationSortDescriptor(key: "at", relativeLocation: .init(latitude: 48, longitude: 2))
+        ]
+        #expect(try await database.names(matching: nearest) == ["c", "a"])
+    }
+
+    @Test func aBadFormatFailsTheOperationWithItsPosition() async throws {
+        let query = CKQuery(recordType: "Item", predicate: NSPredicate(format: "name ENDSWITH 'x'"))
+        let error = try await failure { try await newDatabase().records(matching: query) }
+        #expect(error.code == .invalidArguments && error.localizedDescription.hasSuffix("at position 6"))
+    }
+
+    @Test func cursorsPagingAndCountCoverEveryMatch() async throws {
+        let database = try await newDatabase()
+        try await database.saveAll((0..<205).map { item("r\($0)", ["n": $0, "other": 0]) })
+        let query = allItems
+        query.sortDescriptors = [NSSortDescriptor(key: "n", ascending: false)]
+        let expected = Array((0..<205).reversed())
+
+        var numbers: [Int] = []
+        var page = try await database.records(matching: query, desiredKeys: ["n"], resultsLimit: 80)
+        #expect(try page.matchResults.count == 80 && page.matchResults[0].1.get().allKeys() == ["n"])
+        while true {
+            numbers += try page.matchResults.compactMap { try $1.get()["n"] }
+            guard let cursor = page.queryCursor else { break }
+            page = try await database.records(continuingMatchFrom: rearchived(cursor), resultsLimit: 80)
+        }
+        #expect(numbers == expected)
+
+        numbers = []
+        for try await record in database.allRecords(matching: query, pageSize: 100) {
+            numbers.append(record["n"] ?? -1)
+        }
+        #expect(numbers == expected)
+        #expect(try await database.names().count == 205)
+        #expect(try await database.count(matching: CKQuery(recordType: "Item", predicate: .init(format: "n < 5"))) == 5)
+        #expect(try await database.count(matching: allItems, inZoneWith: kitchen) == 0)
+    }
+}
