@@ -72,9 +72,9 @@ public final class CKFetchRecordsOperation: CKDatabaseOperation, @unchecked Send
     }
 
     override func perform() async throws {
-        try await target.lookUp(
-            recordIDs ?? [], desiredKeys: desiredKeys, progress: { perRecordProgressBlock?($0, $1) }
-        ) { id, result in
+        try await target.lookUp(recordIDs ?? [], desiredKeys: desiredKeys) {
+            perRecordProgressBlock?($0, $1)
+        } each: { id, result in
             fetched[id] = note(result, for: id)
             perRecordResultBlock?(id, result)
             perRecordCompletionBlock?(result.value, id, result.error)

@@ -1,6 +1,8 @@
 // Foundation on Linux cannot make a predicate from a format, or a sort descriptor from a key. These classes shadow its
 // own in any file that imports VirgaKit. They are unchecked only because `NSObject` is: nothing in them changes.
 
+// swift-format-ignore-file: AvoidRetroactiveConformances
+
 #if !canImport(ObjectiveC)
     import Foundation
     import VirgaJSON

@@ -113,6 +113,9 @@ public class CKRecord: NSObject, NSSecureCoding, NSCopying, CKRecordKeyValueSett
     #else
         public func value(forKey key: String) -> Any? { keyedValue(key) }
         public func setValue(_ value: Any?, forKey key: String) { setKeyedValue(value, key) }
+        public func dictionaryWithValues(forKeys keys: [String]) -> [String: Any] {
+            Dictionary(pairs: keys.map { ($0, keyedValue($0) ?? NSNull()) })
+        }
         public func setValuesForKeys(_ values: [String: Any]) {
             for (key, value) in values { setKeyedValue(value, key) }
         }

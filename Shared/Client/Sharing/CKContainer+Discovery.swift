@@ -32,21 +32,21 @@ extension CKContainer {
         _ permission: ApplicationPermissions,
         completionHandler: @escaping @Sendable (ApplicationPermissionStatus, (any Error)?) -> Void
     ) {
-        complete({ completionHandler($0 ?? .couldNotComplete, $1) }) {
-            try await self.requestApplicationPermission(permission)
-        }
+        complete(
+            { completionHandler($0 ?? .couldNotComplete, $1) },
+            with: { try await self.requestApplicationPermission(permission) })
     }
 
     @preconcurrency public func discoverUserIdentity(
         withUserRecordID id: CKRecord.ID, completionHandler: @escaping @Sendable (CKUserIdentity?, (any Error)?) -> Void
     ) {
-        complete({ completionHandler($0 ?? nil, $1) }) { try await self.userIdentity(forUserRecordID: id) }
+        complete({ completionHandler($0 ?? nil, $1) }, with: { try await self.userIdentity(forUserRecordID: id) })
     }
 
     @preconcurrency public func discoverUserIdentity(
         withEmailAddress address: String, completionHandler: @escaping @Sendable (CKUserIdentity?, (any Error)?) -> Void
     ) {
-        complete({ completionHandler($0 ?? nil, $1) }) { try await self.userIdentity(forEmailAddress: address) }
+        complete({ completionHandler($0 ?? nil, $1) }, with: { try await self.userIdentity(forEmailAddress: address) })
     }
 }
 

@@ -77,6 +77,7 @@ import VirgaTesting
         #expect(saved["date"] as? NSDate == date as NSDate)
         #expect((saved["tags"] as? NSArray)?.count == 2)
         #expect(saved["list"] as! [Int] == [1, 2])
+        #expect(saved.dictionaryWithValues(forKeys: ["name"]) as? [String: String] == ["name": "Ada"])
         let arguments: [CVarArg] = ["name", name as NSString]
         for predicate in [
             NSPredicate(format: "name == %@", name as NSString), NSPredicate(format: "name == %@", name as CVarArg),
