@@ -79,10 +79,19 @@ let package = Package(
     package.targets += [
         tests(
             "UnitTests", in: "Tests/Unit", uses: ["VirgaAssets", "VirgaRecords", "VirgaQueries", "VirgaWebProtocol"]),
-        tests("IntegrationTests", in: "Tests/Integration", uses: ["virga", "VirgaJSON"]),
+        tests("IntegrationTests", in: "Tests/Integration", uses: ["VirgaTesting", "VirgaJSON"]),
         tests("KitTests", in: "Tests/Kit/Swift6", uses: ["VirgaTesting"]),
         .testTarget(
             name: "KitSwift5Tests", dependencies: ["VirgaTesting"], path: "Tests/Kit/Swift5",
             swiftSettings: [.swiftLanguageMode(.v5)]),
+    ]
+
+    package.targets += ["whistles", "notes"].map {
+        .executableTarget(name: $0, dependencies: ["VirgaKit"], path: "docs/examples/\($0)", exclude: ["README.md"])
+    }
+    package.targets += [
+        tests("ExampleTests", in: "Tests/Examples", uses: ["VirgaTesting", "whistles", "notes"]),
+        tests("HarnessTests", in: "Tests/Harness", uses: ["VirgaTesting"]),
+        .executableTarget(name: "harness-benchmark", dependencies: ["VirgaTesting"], path: "Tests/Benchmarks/Harness"),
     ]
 #endif

@@ -3,30 +3,35 @@
     import VirgaJSON
     import VirgaKit
 
-    /// A `virga serve` that cannot outlive this process, however that ends.
+    /// A `virga serve` whose processes and folder cannot outlive this process, however that ends.
     package final class SuiteProcess: Sendable {
-        package let dataFolder: URL
-        private let run: Run
+        /// A killed process cleans nothing up, so a shell does: it stands by until its input ends. It gives its output
+        /// up to the server, so the end of that output means that the server has gone.
+        private static let keeper = """
+            trap : HUP INT TERM
+            folder=$1
+            shift
+            "$@" --data "$folder" --supervisor $$ &
+            exec >/dev/null
+            read -r order
+            kill $! 2>/dev/null
+            wait
+            [ "$order" = keep-data ] || rm -rf -- "$folder"
+            """
 
-        /// Unchecked because `Process` is only signalled once it has started.
-        private final class Run: @unchecked Sendable {
-            let process = Process()
-            let folder: URL
-            let ended = DispatchGroup()
-
-            init(folder: URL) { self.folder = folder }
-
-            func stop() {
-                if process.isRunning { kill(process.processIdentifier, SIGTERM) }
-                ended.wait()
-                try? FileManager.default.removeItem(at: folder)
+        /// A normal exit waits for the cleaning up.
+        private static let keepers: Locked<[URL: Subprocess]> = {
+            atexit {
+                let keepers = SuiteProcess.keepers.value.values
+                for keeper in keepers { keeper.closeInput() }
+                for keeper in keepers { keeper.blockUntilEnded() }
             }
-        }
-
-        private static let running: Locked<[ObjectIdentifier: Run]> = {
-            atexit { for run in SuiteProcess.running.value.values { run.stop() } }
             return Locked([:])
         }()
+
+        package let dataFolder = FileManager.default.temporaryDirectory.appendingPathComponent(
+            "virga-test-\(UUID().uuidString)", isDirectory: true)
+        private let arguments: [String]
 
         /// `VIRGA_BIN`, or else the folder that the tests were built in, or else the first in `PATH` that has it.
         package static func executable(_ name: String = "virga") throws -> URL {
@@ -41,59 +46,49 @@
             return URL(fileURLWithPath: path)
         }
 
-        init(arguments: [String]) throws {
-            let folder = FileManager.default.temporaryDirectory.appendingPathComponent(
-                "virga-test-\(UUID().uuidString)")
-            let run = Run(folder: folder)
-            self.run = run
-            dataFolder = folder.appendingPathComponent("data")
-            let info = ProcessInfo.processInfo
-            run.process.executableURL = try Self.executable()
-            run.process.arguments =
-                ["serve", "--data", dataFolder.path, "--port", "0", "--supervisor", "\(info.processIdentifier)"]
-                + arguments
-            // A developer's own settings are not the test's.
-            run.process.environment = info.environment.filter { !$0.key.hasPrefix("VIRGA_") }
-            run.process.standardOutput = FileHandle.nullDevice
-            try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-            Self.running.withLock { $0[ObjectIdentifier(run)] = run }
-
-            // The kernel ends the child when the thread that started it ends, so that thread stays with it.
-            let (started, failure) = (DispatchSemaphore(value: 0), Locked<(any Error)?>(nil))
-            run.ended.enter()
-            run.process.terminationHandler = { [ended = run.ended] _ in ended.leave() }
-            Thread.detachNewThread {
-                do { try run.process.run() } catch {
-                    failure.value = error
-                    run.ended.leave()
-                }
-                started.signal()
-                run.ended.wait()
-            }
-            started.wait()
-            if let failure = failure.value { throw failure }
-        }
+        init(arguments: [String]) { self.arguments = arguments }
 
         deinit { stop() }
 
-        func stop() { Self.running.withLock { $0.removeValue(forKey: ObjectIdentifier(run)) }?.stop() }
-
-        /// Returns the gateway's URL.
-        func waitUntilReady() async throws -> URL {
-            let deadline = ContinuousClock.now + .seconds(60)
-            while run.process.isRunning, ContinuousClock.now < deadline {
-                let description = try? JSON(
-                    parsing: Array(Data(contentsOf: dataFolder.appendingPathComponent("server.json"))))
-                if let url = description?["url"]?.string.flatMap({ URL(string: $0) }) { return url }
-                try await Task.sleep(for: .milliseconds(3))
+        /// Returns the gateway's URL once every service is ready. Port 0 is any that is free.
+        func start(port: Int) async throws -> URL {
+            let serve = [try Self.executable().path, "serve", "--port", String(port)] + arguments
+            let keeper = try Subprocess(["/bin/sh", "-c", Self.keeper, "virga-test", dataFolder.path] + serve)
+            Self.keepers.withLock { $0[dataFolder] = keeper }
+            let deadline = Task {
+                try await Task.sleep(for: .seconds(60))
+                keeper.closeInput()
             }
-            throw TestingError("virga serve did not start; it has written the cause to standard error")
+            defer { deadline.cancel() }
+            guard await keeper.output.contains(where: { $0.hasPrefix("Virga is serving") }) else {
+                try Task.checkCancellation()
+                throw TestingError("virga serve did not start; it has written the cause to standard error")
+            }
+            let description = try JSON(parsing: Array(read("server.json").utf8))
+            guard let url = description["url"]?.string.flatMap({ URL(string: $0) }) else {
+                throw TestingError("virga serve did not publish its URL")
+            }
+            return url
         }
 
-        func adminToken() throws -> String {
-            try String(contentsOf: dataFolder.appendingPathComponent("secrets/admin.key"), encoding: .utf8).filter {
-                !$0.isWhitespace
-            }
+        func restart(port: Int) async throws {
+            guard let keeper = Self.keepers.value[dataFolder] else { throw TestingError("The suite has been stopped") }
+            keeper.closeInput(after: "keep-data")
+            await keeper.ending()
+            _ = try await start(port: port)
+        }
+
+        func stop() {
+            guard let keeper = Self.keepers.value[dataFolder] else { return }
+            keeper.closeInput()
+            keeper.blockUntilEnded()
+            Self.keepers.withLock { $0[dataFolder] = nil }
+        }
+
+        func adminToken() throws -> String { try read("secrets/admin.key").filter { !$0.isWhitespace } }
+
+        private func read(_ file: String) throws -> String {
+            try String(contentsOf: dataFolder.appendingPathComponent(file), encoding: .utf8)
         }
     }
 #endif

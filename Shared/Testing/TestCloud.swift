@@ -31,7 +31,7 @@ public struct TestCloud: Sendable {
     {
         let credentials = try await credentials(JSON(["user": name, "email": "\(name)@example.org"]), in: environment)
         return try await TestUser(
-            name: name, recordName: credentials.user ?? "", configuration: credentials.configuration)
+            name: name, recordName: credentials.user ?? "", configuration: credentials.configuration, on: server)
     }
 
     /// The container as someone sees it who is not signed in.
@@ -71,9 +71,9 @@ public struct TestCloud: Sendable {
             apiToken: reply["apiToken"]?.string ?? "",
             webAuthToken: reply["webAuthToken"]?.string)
         #if os(Linux)
-            // Downloads go when the suite does.
+            // Each device has its own downloads, which go when the suite does.
             if let folder = server.process?.dataFolder {
-                configuration.assetCacheFolder = folder.deletingLastPathComponent().appendingPathComponent("cache")
+                configuration.assetCacheFolder = folder.appendingPathComponent("downloads/\(UUID().uuidString)")
             }
         #endif
         return (configuration, reply["userRecordName"]?.string)

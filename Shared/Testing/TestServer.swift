@@ -18,16 +18,18 @@ public final class TestServer: Sendable {
     #endif
 
     private static let sharedServer = Task {
+        // Not `VIRGA_URL` and `VIRGA_ADMIN_TOKEN`, which in an administrator's shell name a real server.
         let variables = ProcessInfo.processInfo.environment
-        guard let token = variables["VIRGA_ADMIN_TOKEN"], let url = variables["VIRGA_URL"].flatMap({ URL(string: $0) })
-        else {
-            return try await start()
+        guard let address = variables["VIRGA_TEST_URL"], !address.isEmpty else { return try await start() }
+        guard let url = URL(string: address), url.host != nil else { throw TestingError("VIRGA_TEST_URL is not a URL") }
+        guard let token = variables["VIRGA_TEST_ADMIN_TOKEN"] else {
+            throw TestingError("VIRGA_TEST_URL needs VIRGA_TEST_ADMIN_TOKEN")
         }
         return TestServer(url: url, adminToken: token)
     }
 
-    /// The suite that tests share: the one at `VIRGA_URL` if `VIRGA_ADMIN_TOKEN` is set too, or else one that is started
-    /// on first use and ends with this process.
+    /// The suite that tests share: the one at `VIRGA_TEST_URL`, administered with `VIRGA_TEST_ADMIN_TOKEN`, or else one
+    /// that is started on first use and ends with this process.
     public static func shared() async throws -> TestServer { try await sharedServer.value }
 
     /// A suite that is already running. The containers that tests make stay on it.
@@ -42,8 +44,8 @@ public final class TestServer: Sendable {
     #if os(Linux)
         /// Starts a suite of its own, on a free port and in a temporary folder. `arguments` go to `virga serve`.
         public static func start(arguments: [String] = []) async throws -> TestServer {
-            let process = try SuiteProcess(arguments: arguments)
-            return try TestServer(process, url: try await process.waitUntilReady())
+            let process = SuiteProcess(arguments: arguments)
+            return try TestServer(process, url: try await process.start(port: 0))
         }
 
         private init(_ process: SuiteProcess, url: URL) throws {
@@ -52,11 +54,23 @@ public final class TestServer: Sendable {
             adminToken = try process.adminToken()
         }
 
+        /// Stops a suite that the harness started, and starts it again with the same URL and data.
+        public func restart() async throws {
+            guard let process, let port = url.port else {
+                throw TestingError("Only a suite that the harness started can be restarted")
+            }
+            try await process.restart(port: port)
+        }
+
         /// Ends a suite that the harness started and removes its data. Dropping the last reference does the same.
         public func stop() { process?.stop() }
     #else
         public static func start(arguments: [String] = []) async throws -> TestServer {
-            throw TestingError("Virga's services run on Linux. Set VIRGA_URL and VIRGA_ADMIN_TOKEN to a running suite")
+            throw TestingError("Virga's services run on Linux. Set VIRGA_TEST_URL to a running suite")
+        }
+
+        public func restart() async throws {
+            throw TestingError("Only a suite that the harness started can be restarted")
         }
 
         public func stop() {}

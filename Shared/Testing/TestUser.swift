@@ -8,13 +8,16 @@ public struct TestUser: Sendable {
     public let container: CKContainer
     /// For a container with other settings. Faults apply to that one too.
     public let configuration: VirgaConfiguration
+    /// Held so that a test which keeps only its user keeps the suite running.
+    private let server: TestServer
     private let faults = FaultQueue()
     private let notifications: VirgaNotifications
 
-    init(name: String, recordName: String, configuration: VirgaConfiguration) async throws {
+    init(name: String, recordName: String, configuration: VirgaConfiguration, on server: TestServer) async throws {
         var configuration = configuration
         configuration.interceptor = faults
         self.name = name
+        self.server = server
         self.configuration = configuration
         recordID = CKRecord.ID(recordName: recordName)
         container = CKContainer(configuration: configuration)
@@ -52,6 +55,7 @@ public struct TestUser: Sendable {
                 group.cancelAll()
                 if let notification { return notification }
             }
+            try Task.checkCancellation()
             throw TestingError("\(name) got no notification within \(timeout)")
         }
     }

@@ -1,5 +1,6 @@
 import Foundation
 import Synchronization
+import VirgaTesting
 
 /// The run's temporary folder. At exit, every program still running is killed and the folder is removed.
 enum Scratch {
@@ -108,6 +109,7 @@ final class Program: Sendable {
         posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0)
         posix_spawn_file_actions_addopen(&actions, 1, files + ".out", O_WRONLY | O_CREAT | O_APPEND, 0o600)
         posix_spawn_file_actions_addopen(&actions, 2, files + ".err", O_WRONLY | O_CREAT | O_APPEND, 0o600)
+        Subprocess.closeOtherDescriptors(in: &actions)
 
         var attributes = posix_spawnattr_t()
         posix_spawnattr_init(&attributes)

@@ -1,0 +1,3 @@
+import VirgaKit
+
+print(CKRecord(recordType: "Whistles").recordType)
