@@ -53,6 +53,8 @@ final class Supervisor {
         isStopping = true
         // The gateway goes first, since the requests that it is finishing need the others.
         await stop([.gateway])
+        // Records goes last, or those that call it would log an outage.
+        await stop(ServiceName.allCases.filter { $0 != .records })
         await stop(ServiceName.allCases)
         if let failure { throw failure }
     }
