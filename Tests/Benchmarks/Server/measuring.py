@@ -1,0 +1,166 @@
+"""Processes, HTTP calls and wrk runs: what every part of the benchmark measures with. All traffic stays on loopback."""
+
+import http.client
+import json
+import os
+import socket
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+CONNECTIONS = 32
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    body: object = None
+
+    def encoded(self) -> "Request":
+        """With its body already spelt, so that a timed call does not include that."""
+        return Request(self.method, self.path, json.dumps(self.body).encode())
+
+
+@dataclass(frozen=True)
+class Load:
+    rate: float
+    p99_ms: float
+    cpu_us: float
+
+    @staticmethod
+    def median(runs: Sequence["Load"]) -> "Load":
+        return Load(*(statistics.median(getattr(run, name) for run in runs) for name in ("rate", "p99_ms", "cpu_us")))
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_until(what: str, is_done: Callable[[], bool], seconds: float = 120, pause: float = 0.01) -> None:
+    deadline = time.monotonic() + seconds
+    while not is_done():
+        require(time.monotonic() < deadline, f"gave up waiting until {what}")
+        time.sleep(pause)
+
+
+def require(condition: object, problem: str) -> None:
+    if not condition:
+        raise SystemExit(f"benchmark: {problem}")
+
+
+def print_table(title: str, rows: Sequence[Sequence[object]]) -> None:
+    """In Markdown, with the first row as the heading."""
+    lines = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
+    print(f"\n{title}\n", lines[0], "|---" * len(rows[0]) + "|", *lines[1:], sep="\n", flush=True)
+
+
+class Server:
+    """A program on a loopback port, with its children. Use it in a `with`, which stops it."""
+
+    def __init__(self, command: Sequence[object], port: int, ready_path: str, variables: dict[str, str] | None = None):
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.process = subprocess.Popen(
+            [str(word) for word in command], stdout=subprocess.DEVNULL, env=os.environ | (variables or {})
+        )
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+        self.last_used = 0.0
+        try:
+            wait_until(f"{command[0]} is ready", lambda: self.answers(ready_path), seconds=60)
+        except BaseException:
+            self.stop()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait()
+
+    def answers(self, path: str) -> bool:
+        require(self.process.poll() is None, f"{self.process.args!r} ended")
+        try:
+            return self.send(Request("GET", path))[0] == 200
+        except OSError:
+            return False
+
+    def send(self, request: Request, headers: dict[str, str] | None = None) -> tuple[int, bytes]:
+        # The server may have closed a connection that has been idle.
+        if time.monotonic() - self.last_used > 2:
+            self.connection.close()
+        body = request.body if request.body is None or isinstance(request.body, bytes) else json.dumps(request.body)
+        self.connection.request(
+            request.method, request.path, body, {"Content-Type": "application/json"} | (headers or {})
+        )
+        response = self.connection.getresponse()
+        reply = response.status, response.read()
+        self.last_used = time.monotonic()
+        return reply
+
+    def call(self, request: Request, headers: dict[str, str] | None = None) -> Any:
+        return json.loads(self.check(request, headers))
+
+    def check(self, request: Request, headers: dict[str, str] | None = None) -> bytes:
+        status, body = self.send(request, headers)
+        require(status < 300 and b"serverErrorCode" not in body, f"{request.path[:80]} gave {status}: {body[:300]!r}")
+        return body
+
+    def process_ids(self) -> list[int]:
+        found = [self.process.pid]
+        for parent in found:
+            for children in Path(f"/proc/{parent}/task").glob("*/children"):
+                found += map(int, children.read_text().split())
+        return found
+
+    def cpu_seconds(self) -> float:
+        fields = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self.process_ids()]
+        return sum(int(stat[11]) + int(stat[12]) for stat in fields) / os.sysconf("SC_CLK_TCK")
+
+    def memory_mib(self) -> float:
+        """PSS, which counts a shared page once."""
+        return sum(proc_mib(pid, "smaps_rollup", "Pss") for pid in self.process_ids())
+
+    def settle(self) -> None:
+        """Waits for work that goes on after the replies, so that it is charged to the run that caused it."""
+
+        def is_quiet() -> bool:
+            before = self.cpu_seconds()
+            time.sleep(0.25)
+            return self.cpu_seconds() - before < 0.025
+
+        wait_until("the server is idle", is_quiet, seconds=600)
+
+    def load(self, requests: Sequence[Request], seconds: int, meanwhile: Callable[[], None] = lambda: None) -> Load:
+        with tempfile.NamedTemporaryFile("w") as file:
+            for request in requests:
+                print(
+                    request.method, request.path, json.dumps(request.body) if request.body else "", sep="\t", file=file
+                )
+            file.flush()
+            script = Path(__file__).with_name("requests.lua")
+            self.settle()
+            cpu = self.cpu_seconds()
+            command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "30s", "-s", str(script)]
+            with subprocess.Popen([*command, self.url, "--", file.name], stdout=subprocess.PIPE, text=True) as wrk:
+                meanwhile()
+                output = wrk.communicate()[0]
+        count, microseconds, p99, failed = map(float, output.splitlines()[-1].split())
+        require(count > 0 and failed == 0, f"{failed:.0f} of {count:.0f} requests failed")
+        self.settle()
+        return Load(count / microseconds * 1e6, p99 / 1000, (self.cpu_seconds() - cpu) / count * 1e6)
+
+
+def proc_mib(pid: int, file: str, key: str) -> float:
+    lines = Path(f"/proc/{pid}/{file}").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(key + ":")) / 1024

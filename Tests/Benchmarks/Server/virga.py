@@ -1,0 +1,97 @@
+"""Virga with its defaults, called through the gateway as a signed-in user."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from measuring import Request, Server, free_port, wait_until
+from whistles import Whistle, batches
+
+CONTAINER = "iCloud.org.example.Whistles"
+NEWEST_FIRST = [{"systemFieldName": "createdTimestamp", "ascending": False}]
+
+
+def create(record_type: str, name: str | None, **values: object) -> dict[str, object]:
+    fields = {key: {"value": value} for key, value in values.items()}
+    record = {"recordType": record_type, "fields": fields} | ({"recordName": name} if name else {})
+    return {"operationType": "create", "record": record}
+
+
+def where(field: str, comparator: str, value: object) -> list[dict[str, object]]:
+    return [{"fieldName": field, "comparator": comparator, "fieldValue": {"value": value}}]
+
+
+class Virga(Server):
+    name = "Virga"
+
+    def __init__(self, executables: Path, folder: Path):
+        port = free_port()
+        command = [executables / "virga", "serve", "--data", folder, "--port", port, "--supervisor", os.getpid()]
+        super().__init__(command, port, "/readyz")
+        self.admin_header = {"Authorization": "Bearer " + (folder / "secrets/admin.key").read_text().strip()}
+        self.user = self.sign_in("ann")
+
+    def administer(self, method: str, path: str, body: object = None) -> Any:
+        request = Request(method, f"/virga/1/admin/containers/{CONTAINER}/development/{path}", body)
+        return self.call(request, self.admin_header)
+
+    def sign_in(self, user: str) -> str:
+        credentials = self.administer("POST", "credentials", {"user": user})
+        return f"ckAPIToken={credentials['apiToken']}&ckWebAuthToken={credentials['webAuthToken']}"
+
+    def request(
+        self, operation: str, body: dict[str, Any], zone: str | None = None, user: str | None = None
+    ) -> Request:
+        """To the public database, or to a zone of the private one."""
+        path = f"/database/1/{CONTAINER}/development/{'private' if zone else 'public'}/{operation}?{user or self.user}"
+        return Request("POST", path, body | ({"zoneID": {"zoneName": zone}} if zone else {}))
+
+    def create_zone(self, zone: str) -> None:
+        operation = {"operationType": "create", "zone": {"zoneID": {"zoneName": zone}}}
+        self.call(self.request("zones/modify", {"operations": [operation]}, zone))
+
+    def apply(self, operations: Iterable[Sequence[object]], zone: str | None = None) -> float:
+        """Sends batches one after another, and returns the seconds spent waiting for replies."""
+        seconds = 0.0
+        for batch in operations:
+            request = self.request("records/modify", {"operations": batch, "desiredKeys": []}, zone).encoded()
+            start = time.perf_counter()
+            self.check(request)
+            seconds += time.perf_counter() - start
+        return seconds
+
+    def wait_for_indexes(self) -> None:
+        def are_ready() -> bool:
+            return all(index["ready"] for index in self.administer("GET", "indexes")["indexes"])
+
+        wait_until("the indexes are built", are_ready, seconds=900, pause=0.5)
+
+    # What the comparison asks of each system.
+
+    def store(self, whistles: Sequence[Whistle]) -> float:
+        return self.apply(
+            [create("Whistles", each.name, genre=each.genre, comments=each.comments) for each in batch]
+            for batch in batches(whistles)
+        )
+
+    def lookup(self, name: str) -> Request:
+        return self.request("records/lookup", {"records": [{"recordName": name}]})
+
+    def newest(self, genre: str, zone: str | None = None, **options: object) -> Request:
+        query = {"recordType": "Whistles", "filterBy": where("genre", "EQUALS", genre), "sortBy": NEWEST_FIRST}
+        return self.request("records/query", {"query": query, "resultsLimit": 50} | options, zone)
+
+    def save(self, whistle: Whistle) -> Request:
+        operation = create("Whistles", None, genre=whistle.genre, comments=whistle.comments)
+        return self.request("records/modify", {"operations": [operation]})
+
+    def read(self, reply: Any) -> list[Whistle]:
+        return [
+            Whistle(record["recordName"], *(record["fields"][key]["value"] for key in ("genre", "comments")))
+            for record in reply["records"]
+        ]
+
+    def saved_name(self, reply: Any) -> str:
+        return str(reply["records"][0]["recordName"])
