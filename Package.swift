@@ -78,7 +78,8 @@ let package = Package(
 
     package.targets += [
         tests(
-            "UnitTests", in: "Tests/Unit", uses: ["VirgaAssets", "VirgaRecords", "VirgaQueries", "VirgaWebProtocol"]),
+            "UnitTests", in: "Tests/Unit",
+            uses: ["VirgaAssets", "VirgaRecords", "VirgaQueries", "VirgaSQL", "VirgaWebProtocol"]),
         tests("IntegrationTests", in: "Tests/Integration", uses: ["VirgaTesting", "VirgaJSON"]),
         tests("KitTests", in: "Tests/Kit/Swift6", uses: ["VirgaTesting"]),
         .testTarget(

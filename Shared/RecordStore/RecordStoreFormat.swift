@@ -3,7 +3,7 @@ import VirgaSystem
 
 extension StoreFormat {
     /// Users, zones and records are named by blobs of UTF-8. A column named after a message holds its protobuf bytes.
-    package static let records = StoreFormat(name: "record store", migrations: [createTables])
+    package static let records = StoreFormat(name: "record store", isLarge: true, migrations: [createTables])
 
     @Sendable private static func createTables(_ connection: SQLConnection) throws {
         try connection.runScript(

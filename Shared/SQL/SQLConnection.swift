@@ -29,6 +29,8 @@ package final class SQLConnection {
     /// By the address of their SQL.
     private var statements: [UInt: OpaquePointer] = [:]
 
+    private var logPages = 0
+
     /// Statistics take a process-wide lock on every allocation.
     private static let configuration = virga_sqlite_disable_memory_statistics()
 
@@ -51,6 +53,21 @@ package final class SQLConnection {
     }
 
     var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
+
+    /// Turns off SQLite's own checkpoints, and has it report the log's length after each commit instead.
+    func countLogPages() {
+        sqlite3_wal_hook(
+            handle,
+            { context, _, _, pages in
+                if let context {
+                    Unmanaged<SQLConnection>.fromOpaque(context).takeUnretainedValue().logPages = Int(pages)
+                }
+                return SQLITE_OK
+            }, Unmanaged.passUnretained(self).toOpaque())
+    }
+
+    /// The log's length, or 0 if nothing has been committed since the last call.
+    func takeLogPages() -> Int { exchange(&logPages, with: 0) }
 
     /// Runs several statements that take no values.
     package func runScript(_ sql: StaticString) throws {

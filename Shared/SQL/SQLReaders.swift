@@ -36,7 +36,7 @@ package final class SQLReaders: Sendable {
     private func open() throws -> SQLConnection {
         guard FileSystem.exists(path) else { throw format.notReady }
         let connection = try SQLConnection(path: path, isReadOnly: true)
-        try connection.runScript("PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY")
+        try format.configure(connection)
         try format.requireCurrent(connection)
         return connection
     }

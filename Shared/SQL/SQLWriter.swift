@@ -15,15 +15,18 @@ package final class SQLWriter: Sendable {
         try FileSystem.createFolder(FileSystem.folder(of: path))
         let opened = try SQLConnection(path: path, isReadOnly: false)
         try opened.runScript(
-            """
-            PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-            PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864
-            """)
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")
+        try format.configure(opened)
         try format.migrate(opened)
+        let checkpointer = try Checkpointer(path: path)
+        opened.countLogPages()
         // From here on, only the new thread touches the connection.
         nonisolated(unsafe) let connection = opened
         try startThread { [queue] in
-            while true { Self.commit(queue.take(upTo: 64), on: connection) }
+            while true {
+                Self.commit(queue.take(upTo: 64), on: connection)
+                checkpointer.didCommit(on: connection)
+            }
         }
     }
 
@@ -36,29 +39,35 @@ package final class SQLWriter: Sendable {
         try await write(each: [()]) { connection, _ in try work(connection) }[0].get()
     }
 
-    /// Runs `work` for each item, in order. One that throws leaves no trace, and does not affect the others.
+    /// Runs `work` for each item, in order. One that throws leaves no trace, and does not affect the others,
+    /// though their work may be undone and done again.
     @EventLoop
     package func write<Item: Sendable, Value: Sendable>(
         each items: [Item], _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
         await withUnsafeContinuation { continuation in
             queue.add { transaction in
-                var lost: (any Error)?
-                let results = items.map { item in
-                    Result {
-                        if let lost { throw lost }
-                        let connection = try transaction.get()
-                        do { return try connection.undoingOnFailure { try work(connection, item) } } catch {
-                            if !connection.isInTransaction { lost = error }
-                            throw error
-                        }
-                    }
-                }
+                let results = Self.run(items, in: transaction, work)
                 return { commitError in
                     continuation.resume(
-                        returning: (lost ?? commitError).map { error in items.map { _ in .failure(error) } } ?? results)
+                        returning: commitError.map { error in items.map { _ in .failure(error) } } ?? results)
                 }
             }
+        }
+    }
+
+    /// A savepoint copies every page that is changed under it, so the items share one unless some item throws.
+    private static func run<Item, Value>(
+        _ items: [Item], in transaction: Result<SQLConnection, any Error>, _ work: (SQLConnection, Item) throws -> Value
+    ) -> [Result<Value, any Error>] {
+        do {
+            let connection = try transaction.get()
+            return try connection.undoingOnFailure { try items.map { .success(try work(connection, $0)) } }
+        } catch {
+            guard items.count > 1, case .success(let connection) = transaction else {
+                return items.map { _ in .failure(error) }
+            }
+            return items.flatMap { connection.isInTransaction ? run([$0], in: transaction, work) : [.failure(error)] }
         }
     }
 

@@ -9,10 +9,18 @@ package struct StoreFormat: Sendable {
 
     private let name: String
     private let migrations: [Migration]
+    private let isLarge: Bool
 
-    package init(name: String, migrations: [Migration]) {
+    /// Each connection to a large store caches up to 32 MiB of it, and to any other 2 MiB.
+    package init(name: String, isLarge: Bool = false, migrations: [Migration]) {
         self.name = name
+        self.isLarge = isLarge
         self.migrations = migrations
+    }
+
+    func configure(_ connection: SQLConnection) throws {
+        try connection.runScript("PRAGMA temp_store = MEMORY")
+        try connection.runScript(isLarge ? "PRAGMA cache_size = -32768" : "PRAGMA cache_size = -2048")
     }
 
     func migrate(_ connection: SQLConnection) throws {

@@ -97,6 +97,7 @@ package final class SubscriptionsProgram {
         guard !batch.entries.isEmpty else { return 0 }
         if try await writer.write({ try Dispatcher(connection: $0).dispatch(batch) }) > 0 { newNotifications.ring() }
         handled = batch.entries.map(\.position)
-        return 0
+        // While writes are pouring in, a short rest lets one round of calls and syncs serve many of them.
+        return (2..<500).contains(handled.count) ? 10 : 0
     }
 }

@@ -15,8 +15,8 @@ struct Outbox {
     func read(_ request: ReadOutboxRequest) async throws -> ReadOutboxReply {
         if !request.acknowledged.isEmpty {
             try await writer.write { connection in
-                for position in request.acknowledged {
-                    try connection.run("DELETE FROM outbox WHERE id = ?1", position)
+                for run in Self.consecutiveRuns(in: request.acknowledged) {
+                    try connection.run("DELETE FROM outbox WHERE id BETWEEN ?1 AND ?2", run.lowerBound, run.upperBound)
                 }
             }
         }
@@ -25,6 +25,15 @@ struct Outbox {
         guard reply.entries.isEmpty else { return reply }
         await bell.wait(after: rings, milliseconds: request.waitMilliseconds)
         return try await readers.read(Self.oldestEntries)
+    }
+
+    private nonisolated static func consecutiveRuns(in positions: [Int64]) -> [ClosedRange<Int64>] {
+        positions.reduce(into: []) { runs, position in
+            guard let last = runs.last, last.upperBound < position, last.upperBound == position - 1 else {
+                return runs.append(position...position)
+            }
+            runs[runs.count - 1] = last.lowerBound...position
+        }
     }
 
     @Sendable private nonisolated static func oldestEntries(in connection: SQLConnection) throws -> ReadOutboxReply {

@@ -22,6 +22,10 @@ struct BatchWriter {
     /// The records in the reply are as stored, with encrypted fields still sealed.
     static func modify(_ request: ModifyRequest, in view: DatabaseView, keys: WriteKeys) throws -> RecordsReply {
         var batch = try BatchWriter(request, view: view, keys: keys)
+        // Without these, nothing can make a batch undo what it has done.
+        guard request.isAtomic || request.operations.contains(where: \.mayInvolveValidation) else {
+            return try batch.run(isLast: true)
+        }
         for run in 1... {
             do {
                 return try view.connection.undoingOnFailure { try batch.run(isLast: run == maximumRuns) }
@@ -132,5 +136,11 @@ struct BatchWriter {
         var record = try row.decoded()
         record.fields.removeAll { field in !operation.fields.contains { $0.name == field.name } }
         return record.wire
+    }
+}
+
+extension RecordOperation {
+    fileprivate var mayInvolveValidation: Bool {
+        kind.isDeletion || fields.contains { $0.value?.kind == .reference }
     }
 }
