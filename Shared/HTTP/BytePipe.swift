@@ -12,7 +12,7 @@ package final class BytePipe {
 
     package struct Broken: Error {}
 
-    private static let capacity = 256 << 10
+    private static let capacity = 1 << 20
 
     /// Set once, by the writer or by a reader that wants no more.
     package private(set) var end: End?

@@ -39,10 +39,8 @@ package enum JSON: Sendable, Equatable {
         self = .object(pairs.compactMap { key, value in value.map { Member(key, $0.json) } })
     }
 
-    package static func written(_ write: (inout JSONWriter) -> Void) -> JSON {
-        var writer = JSONWriter()
-        write(&writer)
-        return .encoded(writer.bytes)
+    package static func written(_ write: (inout JSONWriter) throws -> Void) rethrows -> JSON {
+        .encoded(try JSONWriter.bytes(of: write))
     }
 
     /// This object with another's members after its own.
@@ -51,11 +49,7 @@ package enum JSON: Sendable, Equatable {
         return .object(first + second)
     }
 
-    package var bytes: [UInt8] {
-        var writer = JSONWriter()
-        writer.value(self)
-        return writer.bytes
-    }
+    package var bytes: [UInt8] { JSONWriter.bytes { $0.value(self) } }
 
     package var text: String { String(decoding: bytes, as: UTF8.self) }
 }

@@ -1,9 +1,12 @@
 /// Writes JSON straight into a buffer, adding the commas itself.
+///
+/// The small writes are inlinable, so that a constant key becomes a few moves in the caller.
+@usableFromInline
 package struct JSONWriter: ~Copyable {
-    private var storage: UnsafeMutablePointer<UInt8>
-    private var capacity: Int
-    private var count = 0
-    private var needsComma = false
+    @usableFromInline var storage: UnsafeMutablePointer<UInt8>
+    @usableFromInline var capacity: Int
+    @usableFromInline var count = 0
+    @usableFromInline var needsComma = false
 
     package init(capacity: Int = 512) {
         self.capacity = capacity
@@ -12,15 +15,21 @@ package struct JSONWriter: ~Copyable {
 
     deinit { storage.deallocate() }
 
+    package static func bytes(of write: (inout JSONWriter) throws -> Void) rethrows -> [UInt8] {
+        var writer = JSONWriter()
+        try write(&writer)
+        return writer.bytes
+    }
+
     package var bytes: [UInt8] { Array(UnsafeBufferPointer(start: storage, count: count)) }
 
-    package mutating func beginObject() { begin(UInt8(ascii: "{")) }
-    package mutating func endObject() { end(UInt8(ascii: "}")) }
-    package mutating func beginArray() { begin(UInt8(ascii: "[")) }
-    package mutating func endArray() { end(UInt8(ascii: "]")) }
+    @inlinable @inline(__always) package mutating func beginObject() { begin(UInt8(ascii: "{")) }
+    @inlinable @inline(__always) package mutating func endObject() { end(UInt8(ascii: "}")) }
+    @inlinable @inline(__always) package mutating func beginArray() { begin(UInt8(ascii: "[")) }
+    @inlinable @inline(__always) package mutating func endArray() { end(UInt8(ascii: "]")) }
 
     /// Writes a key that needs no escaping.
-    package mutating func key(_ key: StaticString) {
+    @inlinable @inline(__always) package mutating func key(_ key: StaticString) {
         separate(reserving: key.utf8CodeUnitCount + 3)
         put(UInt8(ascii: "\""))
         put(key.utf8Start, count: key.utf8CodeUnitCount)
@@ -29,15 +38,15 @@ package struct JSONWriter: ~Copyable {
         needsComma = false
     }
 
-    package mutating func key(escaping key: String) {
-        string(key)
+    package mutating func key(utf8: UnsafeBufferPointer<UInt8>) {
+        string(utf8: utf8)
         reserve(1)
         put(UInt8(ascii: ":"))
         needsComma = false
     }
 
     /// Writes a value, or whole members of an object, that the source code spells as JSON.
-    package mutating func literal(_ json: StaticString) {
+    @inlinable @inline(__always) package mutating func literal(_ json: StaticString) {
         separate(reserving: json.utf8CodeUnitCount)
         put(json.utf8Start, count: json.utf8CodeUnitCount)
     }
@@ -47,14 +56,17 @@ package struct JSONWriter: ~Copyable {
     package mutating func integer(_ value: Int64) {
         separate(reserving: 20)
         if value < 0 { put(UInt8(ascii: "-")) }
-        let start = count
+        let start = storage + count
+        var length = 0
         var rest = value.magnitude
         repeat {
-            put(UInt8(ascii: "0") &+ UInt8(truncatingIfNeeded: rest % 10))
+            start[length] = UInt8(ascii: "0") &+ UInt8(truncatingIfNeeded: rest % 10)
+            length &+= 1
             rest /= 10
         } while rest > 0
-        var digits = UnsafeMutableBufferPointer(start: storage + start, count: count - start)
+        var digits = UnsafeMutableBufferPointer(start: start, count: length)
         digits.reverse()
+        count += length
     }
 
     /// Writes the shortest text that reads back as the same double. JSON has no infinity or NaN, so they become null.
@@ -83,9 +95,7 @@ package struct JSONWriter: ~Copyable {
             beginArray()
             for element in elements { value(element) }
             endArray()
-        case .encoded(let bytes):
-            separate(reserving: bytes.count)
-            put(bytes, count: bytes.count)
+        case .encoded(let bytes): encoded(bytes)
         case .object:
             beginObject()
             members(of: json)
@@ -93,27 +103,45 @@ package struct JSONWriter: ~Copyable {
         }
     }
 
+    /// Writes a value that another writer has spelt.
+    package mutating func encoded(_ bytes: [UInt8]) {
+        separate(reserving: bytes.count)
+        put(bytes, count: bytes.count)
+    }
+
     /// Adds an object's members to the object being written.
     package mutating func members(of json: JSON) {
         guard case .object(let members) = json else { return }
         for member in members {
-            key(escaping: member.key)
+            var name = member.key
+            name.withUTF8 { key(utf8: $0) }
             value(member.value)
         }
     }
 
-    private mutating func string(utf8: UnsafeBufferPointer<UInt8>) {
-        // Without branches, so that the compiler can test many bytes at once.
-        var special: UInt8 = 0
-        for byte in utf8 { special |= (byte < 0x20 ? 1 : 0) | (byte == 0x22 ? 1 : 0) | (byte == 0x5C ? 1 : 0) }
-        separate(reserving: utf8.count * (special == 0 ? 1 : 6) + 2)
+    package mutating func string(utf8: UnsafeBufferPointer<UInt8>) {
+        let needsEscapes = Self.needsEscapes(UnsafeRawBufferPointer(utf8))
+        separate(reserving: utf8.count * (needsEscapes ? 6 : 1) + 2)
         put(UInt8(ascii: "\""))
-        if special == 0, let start = utf8.baseAddress {
+        if !needsEscapes, let start = utf8.baseAddress {
             put(start, count: utf8.count)
         } else {
             for byte in utf8 { putEscaped(byte) }
         }
         put(UInt8(ascii: "\""))
+    }
+
+    /// Tests eight bytes at a time for a control character, a quotation mark or a backslash.
+    @inline(__always) private static func needsEscapes(_ bytes: UnsafeRawBufferPointer) -> Bool {
+        guard bytes.count >= 8 else { return bytes.contains { $0 < 0x20 || $0 == 0x22 || $0 == 0x5C } }
+        let ones: UInt64 = 0x0101_0101_0101_0101
+        func below(_ limit: UInt64, _ word: UInt64) -> UInt64 { (word &- ones &* limit) & ~word }
+        var found: UInt64 = 0
+        for offset in stride(from: 0, to: bytes.count, by: 8) {
+            let word = bytes.loadUnaligned(fromByteOffset: min(offset, bytes.count - 8), as: UInt64.self)
+            found |= below(0x20, word) | below(1, word ^ (ones &* 0x22)) | below(1, word ^ (ones &* 0x5C))
+        }
+        return found & (ones &* 0x80) != 0
     }
 
     private mutating func putEscaped(_ byte: UInt8) {
@@ -126,29 +154,29 @@ package struct JSONWriter: ~Copyable {
         }
     }
 
-    private mutating func begin(_ bracket: UInt8) {
+    @inlinable @inline(__always) mutating func begin(_ bracket: UInt8) {
         separate(reserving: 1)
         put(bracket)
         needsComma = false
     }
 
-    private mutating func end(_ bracket: UInt8) {
+    @inlinable @inline(__always) mutating func end(_ bracket: UInt8) {
         reserve(1)
         put(bracket)
         needsComma = true
     }
 
-    @inline(__always) private mutating func separate(reserving length: Int) {
+    @inlinable @inline(__always) mutating func separate(reserving length: Int) {
         reserve(length + 1)
         if needsComma { put(UInt8(ascii: ",")) }
         needsComma = true
     }
 
-    @inline(__always) private mutating func reserve(_ length: Int) {
+    @inlinable @inline(__always) mutating func reserve(_ length: Int) {
         if count + length > capacity { grow(to: max(capacity * 2, count + length)) }
     }
 
-    private mutating func grow(to newCapacity: Int) {
+    @usableFromInline mutating func grow(to newCapacity: Int) {
         let larger = UnsafeMutablePointer<UInt8>.allocate(capacity: newCapacity)
         larger.initialize(from: storage, count: count)
         storage.deallocate()
@@ -157,12 +185,12 @@ package struct JSONWriter: ~Copyable {
     }
 
     /// The caller has reserved the room.
-    @inline(__always) private mutating func put(_ byte: UInt8) {
+    @inlinable @inline(__always) mutating func put(_ byte: UInt8) {
         storage[count] = byte
         count &+= 1
     }
 
-    @inline(__always) private mutating func put(_ bytes: UnsafePointer<UInt8>, count length: Int) {
+    @inlinable @inline(__always) mutating func put(_ bytes: UnsafePointer<UInt8>, count length: Int) {
         (storage + count).initialize(from: bytes, count: length)
         count &+= length
     }

@@ -18,7 +18,7 @@ package final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
     }
 
     private static var callsPerBatch: Int { 128 }
-    private static var bytesPerBatch: Int { 1 << 20 }
+    private static var bytesPerBatch: Int { 512 << 10 }
     private static var batchesInFlight: Int { 3 }
     private static var queueLimit: Int { 20_000 }
 
@@ -33,7 +33,8 @@ package final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
         self.client = client
     }
 
-    /// `bytes` is roughly the call's size, so that large calls travel apart.
+    /// `bytes` is roughly the size of the call and its reply. Large calls travel in several batches, so that the
+    /// service can work on one while this process works on another.
     package func call(_ call: Batch.Call, bytes: Int) async throws -> Reply {
         guard waiting.count < Self.queueLimit else { throw overloaded }
         return try await withUnsafeThrowingContinuation { continuation in

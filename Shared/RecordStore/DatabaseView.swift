@@ -6,16 +6,34 @@ package struct DatabaseView {
     package let connection: SQLConnection
     package let caller: Caller
     package let catalog: Catalog
+    private let memo: Memo?
 
-    package init(_ caller: Caller, in connection: SQLConnection) throws {
+    /// What the last view found, for a batch of calls that read one snapshot and mostly ask for the same things.
+    package final class Memo {
+        fileprivate var catalog: Catalog?
+        fileprivate var zone: Zone?
+
+        package init() {}
+    }
+
+    package init(_ caller: Caller, in connection: SQLConnection, memo: Memo? = nil) throws {
         self.connection = connection
         self.caller = caller
-        catalog = try Catalog.load(caller.tenant, in: connection)
+        self.memo = memo
+        if let known = memo?.catalog, known.tenant == caller.tenant {
+            catalog = known
+        } else {
+            catalog = try Catalog.load(caller.tenant, in: connection)
+            memo?.catalog = catalog
+            memo?.zone = nil
+        }
     }
 
     /// A zone that nobody shares with the caller does not exist for them.
     package func zone(_ requested: ZoneID) throws -> Zone {
-        let zone = try Zone.find(try requested.resolved(for: caller), tenant: catalog.id, in: connection)
+        let id = try requested.resolved(for: caller)
+        let zone = memo?.zone?.id == id ? memo?.zone : try Zone.find(id, tenant: catalog.id, in: connection)
+        memo?.zone = zone
         guard let visible = try zone.flatMap(withAccess) else { throw VirgaError.zoneNotFound }
         return visible
     }

@@ -63,4 +63,25 @@ package struct RecordRow: Sendable {
             return try visit(RecordRow(row: row), &key)
         }
     }
+
+    /// Like `scan`, for a reader that needs only each key's length, and knows the type and does not ask about shares.
+    package static func scanBodies(
+        from lower: Bytes, before upper: Bytes, isBackward: Bool, type: String, tenant: Int64,
+        in connection: SQLConnection,
+        while visit: (RecordRow, _ keyLength: Int) throws -> Bool
+    ) throws {
+        let forward: StaticString = """
+            SELECT e.record, r.has_secrets, r.record, length(e.key) FROM index_entries e CROSS JOIN records r
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key
+            """
+        let backward: StaticString = """
+            SELECT e.record, r.has_secrets, r.record, length(e.key) FROM index_entries e CROSS JOIN records r
+            WHERE e.tenant = ?1 AND e.key >= ?2 AND e.key < ?3 AND r.id = e.record ORDER BY e.key DESC
+            """
+        try connection.scan(isBackward ? backward : forward, tenant, lower, upper) { row in
+            let record = RecordRow(
+                id: row.integer(0), type: type, share: nil, hasSecrets: row.bool(1), bytes: row.bytes(2))
+            return try visit(record, Int(row.integer(3)))
+        }
+    }
 }

@@ -20,12 +20,27 @@ package enum Random {
 
     package static func uuid() -> String { uuid(from: bytes(16)) }
 
-    /// Spells 16 random bytes as a version 4 UUID.
-    package static func uuid(from random: Bytes) -> String {
+    private static let lastTick = Mutex<Int64>(0)
+
+    /// A version 7 UUID, which sorts after the one before. As record names, these fill an index from its end rather
+    /// than touching a page each, and keep records of one millisecond in the order in which they came.
+    package static func timeOrderedUUID() -> String {
+        // Milliseconds, then a 12-bit count.
+        let tick = lastTick.withLock { tick in
+            tick = max(tick + 1, Clock.now << 12)
+            return UInt64(tick)
+        }
+        var start = Bytes()
+        OrderedKey.append(bigEndian: (tick >> 12) << 16 | tick & 0xFFF, to: &start)
+        return uuid(from: start + bytes(8), version: 7)
+    }
+
+    /// Spells 16 bytes as a UUID.
+    package static func uuid(from random: Bytes, version: UInt8 = 4) -> String {
         String(unsafeUninitializedCapacity: 36) { text in
             var length = 0
             for (index, random) in random.prefix(16).enumerated() {
-                let byte = index == 6 ? random & 0x0F | 0x40 : index == 8 ? random & 0x3F | 0x80 : random
+                let byte = index == 6 ? random & 0x0F | version << 4 : index == 8 ? random & 0x3F | 0x80 : random
                 if index == 4 || index == 6 || index == 8 || index == 10 {
                     text[length] = UInt8(ascii: "-")
                     length += 1

@@ -56,6 +56,15 @@ import VirgaJSON
         #expect(reply.text == "")
     }
 
+    @Test func aConnectionServesMoreRequestsAfterItHasWaited() async throws {
+        let phone = try await subscriber(on: Server("--courier-wait", "1")).newDevice()
+        let report = "%{http_code} %{num_connects} %header{access-control-allow-origin}\n"
+        let curl = try await Program.run(
+            "curl", "--silent", "--write-out", report, "--header", "Origin: https://example.org", phone.courierURL,
+            phone.courierURL, phone.server.url + "/healthz")
+        #expect(curl.output == "200 1 https://example.org\n200 0 https://example.org\nok\n200 0 https://example.org\n")
+    }
+
     @Test func aTokenThatWasNeverIssuedIsRefused() async throws {
         let phone = try await subscriber(on: .shared).newDevice()
         let token = try #require(phone.courierURL.split(separator: "tok=").last)

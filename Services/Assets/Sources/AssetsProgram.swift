@@ -15,7 +15,7 @@ package enum AssetsProgram {
             host.connectionMemory = 256 << 10
             host.checkReadiness = { try await store.readers.read { _ in } }
 
-            rpc.serveHTTP("POST", "/blobs/{container}/{environment}", body: .streamed) {
+            rpc.serveHTTP("POST", "/blobs/{container}/{environment}", body: .streamed()) {
                 try await upload($0, to: store)
             }
             rpc.serveHTTP("GET", "/blobs/{container}/{digest}", body: .buffered(limit: 0)) {

@@ -49,15 +49,19 @@ final class Courier {
         request.responseHeaders.append(("Cache-Control", "no-store"))
         // A HEAD request has no body to carry a notification in.
         var isGone = request.method == "HEAD"
-        request.whenAbandoned {
-            isGone = true
-            entry.bell.ring()
-        }
+        var isParked = false
         let deadline = Clock.uptimeMilliseconds + waitMilliseconds
         while !isGone, !isStopping, Clock.uptimeMilliseconds < deadline {
             let rings = entry.bell.rings
             if let payload = try await services.take.call(Device(token: token), bytes: 4096).payload {
                 return HTTPResponse(json: payload)
+            }
+            if !isParked {
+                isParked = true
+                try request.park {
+                    isGone = true
+                    entry.bell.ring()
+                }
             }
             await entry.bell.wait(after: rings, milliseconds: Int(deadline - Clock.uptimeMilliseconds))
         }

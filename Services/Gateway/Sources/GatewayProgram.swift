@@ -10,7 +10,7 @@ package enum GatewayProgram {
         ServiceHost.run(.gateway, summary: "Serves Virga's web API.", flags: flags) { host in
             let gateway = try Gateway(host)
             let admin = AdminAPI(gateway: gateway, keys: try KeyFile(.admin, in: host.settings.secretsFolder))
-            host.connectionMemory = 32 << 10
+            host.connectionMemory = 16 << 10
             let reply = WebReply(links: gateway.links)
             host.router.renderError = reply.refusal
             host.router.decorate = reply.addStandardHeaders

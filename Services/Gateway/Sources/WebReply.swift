@@ -21,7 +21,7 @@ struct WebReply {
     /// list of origins is enforced by refusing the request, in a reply that the browser can read.
     func addStandardHeaders(to response: inout HTTPResponse, for request: HTTPRequest) {
         response.headers += [("X-Apple-CloudKit-Version", "1.0"), ("X-Apple-Request-UUID", request.id)]
-        guard let origin = request.header("Origin") else { return }
+        guard let origin = request.origin else { return }
         response.headers += [
             ("Access-Control-Allow-Origin", origin), ("Access-Control-Allow-Credentials", "true"), ("Vary", "Origin"),
             (

@@ -10,6 +10,7 @@ struct QueryEngine {
     let signer: Signer
     let cipher: Cipher
     let budget: Budget
+    private let memo = DatabaseView.Memo()
     private(set) var wishes: [RequestIndexesRequest] = []
 
     init(connection: SQLConnection, signer: Signer, cipher: Cipher, budget: Budget) {
@@ -20,7 +21,7 @@ struct QueryEngine {
     }
 
     mutating func run(_ request: QueryRequest, isQuick: Bool) throws -> QueryReply {
-        let view = try DatabaseView(request.caller, in: connection)
+        let view = try DatabaseView(request.caller, in: connection, memo: memo)
         let prepared = try PreparedQuery(request.query, zone: request.zone, in: view)
         if request.explains { try prepared.requireRightToExplain() }
         let continuation = Continuation(prepared: prepared, isZoneWide: request.zone == nil, signer: signer)
@@ -49,7 +50,7 @@ struct QueryEngine {
     }
 
     mutating func summarize(_ request: SummaryRequest) throws -> SummaryReply {
-        let view = try DatabaseView(request.caller, in: connection)
+        let view = try DatabaseView(request.caller, in: connection, memo: memo)
         if view.catalog.isStrict { throw VirgaError.refusedWhenStrict("aggregates") }
         let unsorted = Query(type: request.query.type, condition: request.query.condition)
         let prepared = try PreparedQuery(unsorted, zone: request.zone, in: view)
@@ -62,6 +63,9 @@ struct QueryEngine {
     }
 
     private func runs(of page: Page, zones: [Zone]) throws -> [RecordRun] {
+        guard zones.count != 1 else {
+            return [RecordRun(zone: zones[0].id, records: try page.results.map { try cipher.readable($0.row) })]
+        }
         var runs: [RecordRun] = []
         var lastZone: Int?
         for entry in page.results {

@@ -43,10 +43,11 @@ package struct RecordsProgram {
     private func serveRecords() {
         rpc.serve(RecordService.lookup) { [keys] batch in
             try await readers.read { connection in
-                LookupOutcomes(
+                let memo = DatabaseView.Memo()
+                return LookupOutcomes(
                     outcomes: batch.calls.map { call in
                         let result = Result {
-                            try DatabaseView(call.caller, in: connection).lookup(call, cipher: keys.cipher)
+                            try DatabaseView(call.caller, in: connection, memo: memo).lookup(call, cipher: keys.cipher)
                         }
                         return RecordsOutcome(result, requestID: call.caller.requestID)
                     })

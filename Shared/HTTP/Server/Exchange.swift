@@ -10,13 +10,15 @@ final class Exchange {
     private static let discardLimit = 64 << 20
 
     private let server: HTTPServer
-    private let connection: ServerConnection
+    let connection: ServerConnection
     private let target: RequestTarget
     private let startedAt = Clock.uptimeMicroseconds
     private var routed: (request: HTTPRequest, route: Route)?
     private var isHandling = false
     private var response: HTTPResponse?
     private var discarded = 0
+    private var parked: ParkedSocket?
+    private var isHTTP11 = true
 
     init(server: HTTPServer, connection: ServerConnection, target: RequestTarget) {
         self.server = server
@@ -26,21 +28,38 @@ final class Exchange {
 
     /// Called for the headers, for each piece of the body, at its end, and after each resumption.
     /// Returns false to close the connection.
-    func advance(method: @autoclosure () -> String, data: UnsafeRawBufferPointer) -> Bool {
-        guard let (request, route) = routed else { return begin(method: method()) }
+    func advance(method: @autoclosure () -> String, version: @autoclosure () -> String, data: UnsafeRawBufferPointer)
+        -> Bool
+    {
+        guard let (request, route) = routed else {
+            isHTTP11 = version() == "HTTP/1.1"
+            return begin(method: method())
+        }
+        // In turbo mode libmicrohttpd only closes its descriptor, so the parked copy stays connected.
+        guard parked == nil else { return false }
         guard data.isEmpty else { return receive(data, for: request, on: route) }
         if case .streamed = route.bodyHandling { request.bodyStream.close(.finished) }
         if !isHandling, response == nil { handle(request, on: route) }
+        guard parked == nil else { return false }
         if let response { return connection.send(response) }
         connection.suspend()
         return true
     }
 
+    func park(whenAbandoned: @escaping @EventLoop () -> Void) throws {
+        guard parked == nil else { return }
+        let keepsAlive = isHTTP11 && connection.header("Connection")?.lowercased() != "close"
+        parked = try ParkedSocket(
+            copying: connection.socket, server: server, keepsAlive: keepsAlive, whenAbandoned: whenAbandoned)
+        connection.resume()
+    }
+
     func end() {
         connection.end()
+        if let response { parked?.send(response) }
         if let response, case .stream(let pipe, _) = response.body { pipe.close(.broken) }
         guard let (request, route) = routed else { return }
-        request.connection = nil
+        request.exchange = nil
         if case .streamed = route.bodyHandling { request.bodyStream.close(.broken) }
         server.requestsInFlight -= 1
     }
@@ -48,7 +67,7 @@ final class Exchange {
     private func begin(method: String) -> Bool {
         let route = server.router.route(method: method, path: target.segments)
         let request = HTTPRequest(
-            method: method, target: target, parameters: route.parameters(in: target.segments), connection: connection)
+            method: method, target: target, parameters: route.parameters(in: target.segments), exchange: self)
         routed = (request, route)
         server.requestsInFlight += 1
         let length = request.contentLength
@@ -61,8 +80,12 @@ final class Exchange {
             refuse(VirgaError(.tryAgainLater, "The service is stopping"))
         } else if case .buffered(let limit) = route.bodyHandling {
             if length ?? 0 > limit { refuseBody(over: limit) }
-        } else {
-            handle(request, on: route)
+        } else if case .streamed(let screen) = route.bodyHandling {
+            do {
+                if let refusal = try screen(request) { respond(refusal) } else { handle(request, on: route) }
+            } catch {
+                refuse(VirgaError(reporting: error, requestID: request.id))
+            }
         }
         guard let response, length ?? 0 > Self.discardLimit || request.header("Expect") != nil else { return true }
         return connection.send(response)
@@ -114,9 +137,9 @@ final class Exchange {
         plain.headers += request.responseHeaders
         server.router.decorate(&plain, request)
         route.metrics.record(status: plain.status, microseconds: Clock.uptimeMicroseconds - startedAt)
-        if request.connection == nil, case .stream(let pipe, _) = plain.body { pipe.close(.broken) }
         response = plain
-        connection.stopWatching()
-        connection.resume()
+        guard request.exchange == nil else { return connection.resume() }
+        if let parked, let response { parked.send(response) }
+        if case .stream(let pipe, _) = response?.body { pipe.close(.broken) }
     }
 }

@@ -16,22 +16,27 @@ package final class HTTPRequest {
     /// Added to the response, whether the handler returns one or throws.
     package var responseHeaders: [Header] = []
 
-    /// `nil` once the client has gone.
-    var connection: ServerConnection?
+    package private(set) lazy var origin = header("Origin")
 
-    init(method: String, target: RequestTarget, parameters: [String], connection: ServerConnection) {
+    /// `nil` once libmicrohttpd has let go of the request.
+    var exchange: Exchange?
+
+    init(method: String, target: RequestTarget, parameters: [String], exchange: Exchange) {
         self.method = method
         self.target = target
         self.parameters = parameters
-        self.connection = connection
+        self.exchange = exchange
     }
 
-    package func header(_ name: StaticString) -> String? { connection?.header(name) }
+    package func header(_ name: StaticString) -> String? { exchange?.connection.header(name) }
 
     package var contentLength: Int64? { header("Content-Length").flatMap { Int64($0) } }
 
-    /// For a handler that waits: calls `handler` if the client hangs up before the response.
-    package func whenAbandoned(_ handler: @escaping @EventLoop () -> Void) {
-        if let connection { connection.watchForHangUp(handler) } else { handler() }
+    /// For a handler that is about to wait long, and will answer with bytes. `whenAbandoned` is called if the client
+    /// hangs up first. No header but `origin` can be read after this.
+    package func park(whenAbandoned: @escaping @EventLoop () -> Void) throws {
+        guard let exchange else { return whenAbandoned() }
+        _ = origin
+        try exchange.park(whenAbandoned: whenAbandoned)
     }
 }

@@ -41,6 +41,22 @@ package final class HTTPServer {
         while requestsInFlight > 0, Clock.uptimeMilliseconds < deadline { await EventLoop.sleep(milliseconds: 5) }
     }
 
+    /// Takes over a connected socket.
+    func adopt(_ socket: Int32) {
+        var peer = sockaddr_storage()
+        var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
+        withUnsafeMutableBytes(of: &peer) { bytes in
+            let address = bytes.baseAddress?.assumingMemoryBound(to: sockaddr.self)
+            guard getpeername(socket, address, &length) == 0 else {
+                _ = close(socket)
+                return
+            }
+            // If this fails, libmicrohttpd closes the socket.
+            MHD_add_connection(daemon, socket, address, length)
+        }
+        runSoon()
+    }
+
     func runSoon() {
         guard !isRunScheduled else { return }
         isRunScheduled = true
@@ -85,11 +101,15 @@ private func advanceExchange(
     method: UnsafePointer<CChar>?, version: UnsafePointer<CChar>?, data: UnsafePointer<CChar>?,
     size: UnsafeMutablePointer<Int>?, state: UnsafeMutablePointer<UnsafeMutableRawPointer?>?
 ) -> MHD_Result {
-    guard let state = state?.pointee, let size, let method else { return virga_mhd_no }
+    guard let state = state?.pointee, let size, let method, let version else { return virga_mhd_no }
     let exchange = Unmanaged<Exchange>.fromOpaque(state).takeUnretainedValue()
-    nonisolated(unsafe) let (name, piece) = (method, UnsafeRawBufferPointer(start: data, count: size.pointee))
+    nonisolated(unsafe) let (name, dialect, piece) = (
+        method, version, UnsafeRawBufferPointer(start: data, count: size.pointee)
+    )
     size.pointee = 0
-    return EventLoop.enter { exchange.advance(method: String(cString: name), data: piece) }
+    return EventLoop.enter {
+        exchange.advance(method: String(cString: name), version: String(cString: dialect), data: piece)
+    }
         ? virga_mhd_yes : virga_mhd_no
 }
 

@@ -8,8 +8,9 @@ package final class Route {
     package enum BodyHandling: Sendable {
         /// The handler starts once the whole body, of at most this many bytes, has arrived.
         case buffered(limit: Int)
-        /// The handler starts at once, and reads `bodyStream`.
-        case streamed
+        /// The handler starts at once, and reads `bodyStream`. Only `screen`, which goes first, can refuse a request
+        /// before its body is sent.
+        case streamed(screen: @EventLoop @Sendable (HTTPRequest) throws -> HTTPResponse? = { _ in nil })
     }
 
     package let method: String
@@ -48,7 +49,7 @@ package final class Router {
     /// Has the last word on every response.
     package var decorate: @EventLoop (inout HTTPResponse, HTTPRequest) -> Void = { _, _ in }
 
-    private(set) lazy var unmatched = Route(method: "*", pattern: "*", bodyHandling: .streamed) { [self] request in
+    private(set) lazy var unmatched = Route(method: "*", pattern: "*", bodyHandling: .streamed()) { [self] request in
         let allowed = routes.filter { $0.matches(request.target.segments) }.map(\.method).joined(separator: ", ")
         if request.method == "OPTIONS" { return HTTPResponse(headers: [("Allow", "GET, POST, PUT, DELETE")]) }
         guard !allowed.isEmpty else { throw VirgaError(.notFound, "could not find handler for endpoint") }

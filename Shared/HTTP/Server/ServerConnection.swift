@@ -9,7 +9,6 @@ final class ServerConnection {
     private let handle: OpaquePointer
     private let server: HTTPServer
     private var isSuspended = false
-    private var watchedSocket: Int32?
     private var responseStream: BytePipe?
 
     init(_ handle: OpaquePointer, server: HTTPServer) {
@@ -35,23 +34,10 @@ final class ServerConnection {
         server.runSoon()
     }
 
-    /// libmicrohttpd does not look at a suspended connection, so its socket is watched here.
-    func watchForHangUp(_ handler: @escaping @EventLoop () -> Void) {
-        let socket = virga_mhd_socket(handle)
-        watchedSocket = socket
-        EventLoop.watch(socket, for: .peerClosed) { [self] _ in
-            stopWatching()
-            handler()
-        }
-    }
-
-    func stopWatching() {
-        if let socket = watchedSocket.take() { EventLoop.stopWatching(socket) }
-    }
+    var socket: Int32 { virga_mhd_socket(handle) }
 
     /// The handle is not valid after this.
     func end() {
-        stopWatching()
         responseStream?.whenReadable = nil
         responseStream?.close(.broken)
     }

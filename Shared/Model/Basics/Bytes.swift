@@ -1,15 +1,21 @@
+#if canImport(Glibc)
+    import Glibc
+#else
+    import Darwin
+#endif
+
 package typealias Bytes = [UInt8]
 
 extension Bytes {
     /// The order in which the databases sort blobs.
     package func precedes(_ other: Bytes) -> Bool {
-        withUnsafeBufferPointer { left in
-            other.withUnsafeBufferPointer { right in
-                for index in 0..<Swift.min(left.count, right.count) where left[index] != right[index] {
-                    return left[index] < right[index]
-                }
-                return left.count < right.count
-            }
-        }
+        withUnsafeBufferPointer { left in other.withUnsafeBufferPointer { byteOrder(left, $0) < 0 } }
     }
+}
+
+/// Negative, zero or positive.
+func byteOrder(_ left: UnsafeBufferPointer<UInt8>, _ right: UnsafeBufferPointer<UInt8>) -> Int {
+    guard let first = left.baseAddress, let second = right.baseAddress else { return left.count - right.count }
+    let order = memcmp(first, second, min(left.count, right.count))
+    return order == 0 ? left.count - right.count : Int(order)
 }

@@ -14,15 +14,20 @@ package struct Text: Sendable, Hashable, Comparable, ExpressibleByStringLiteral,
     package func hasPrefix(_ prefix: Text) -> Bool { utf8.starts(with: prefix.utf8) }
 
     package static func == (left: Text, right: Text) -> Bool {
-        left.utf8.count == right.utf8.count && left.utf8.elementsEqual(right.utf8)
+        left.utf8.count == right.utf8.count && left.order(against: right) == 0
     }
 
-    package static func < (left: Text, right: Text) -> Bool { left.utf8.lexicographicallyPrecedes(right.utf8) }
+    package static func < (left: Text, right: Text) -> Bool { left.order(against: right) < 0 }
 
     package func hash(into hasher: inout Hasher) {
         var string = string
         string.withUTF8 { hasher.combine(bytes: UnsafeRawBufferPointer($0)) }
         hasher.combine(0xFF as UInt8)
+    }
+
+    private func order(against other: Text) -> Int {
+        var (left, right) = (string, other.string)
+        return left.withUTF8 { left in right.withUTF8 { byteOrder(left, $0) } }
     }
 }
 

@@ -17,11 +17,13 @@ package actor EventLoop {
     /// Turns the calling thread into the loop, and exits the process with the status that `main` returns.
     package static func run(_ main: @escaping @EventLoop @Sendable () async -> Int32) -> Never {
         executor.adoptCurrentThread()
-        Task { @EventLoop in
-            let status = await main()
-            fflush(nil)
-            // `exit` would run libraries' clean-up while worker threads may still be inside them.
-            _exit(status)
+        enter {
+            start {
+                let status = await main()
+                fflush(nil)
+                // `exit` would run libraries' clean-up while worker threads may still be inside them.
+                _exit(status)
+            }
         }
         while true {
             executor.runJobs()
@@ -34,9 +36,10 @@ package actor EventLoop {
         withoutActuallyEscaping(body) { unsafeBitCast($0, to: (() -> Result).self)() }
     }
 
-    /// Starts a task, which runs at once up to its first suspension.
+    /// Starts a task within this turn. Preferring the loop keeps even the task's
+    /// unisolated code here, where it would otherwise pass through the global thread pool.
     @EventLoop package static func start(_ work: @escaping @EventLoop @Sendable () async -> Void) {
-        Task.immediate { @EventLoop in await work() }
+        Task.immediate(executorPreference: executor) { @EventLoop in await work() }
     }
 
     /// Runs `work` when every task that can run has run, before the loop waits again.
@@ -75,7 +78,7 @@ package struct IOEvents: OptionSet, Sendable {
 }
 
 /// Unchecked because only the loop's thread touches `localJobs`, and `thread` is set before any job exists.
-private final class LoopExecutor: SerialExecutor, @unchecked Sendable {
+private final class LoopExecutor: SerialExecutor, TaskExecutor, @unchecked Sendable {
     let wakeUp = eventfd(0, Int32(EFD_NONBLOCK | EFD_CLOEXEC))
     private var thread: pthread_t?
     private var localJobs: [UnownedJob] = []
@@ -105,7 +108,7 @@ private final class LoopExecutor: SerialExecutor, @unchecked Sendable {
         var next = 0
         while next < localJobs.count {
             let job = localJobs[next]
-            job.runSynchronously(on: asUnownedSerialExecutor())
+            job.runSynchronously(isolatedTo: asUnownedSerialExecutor(), taskExecutor: asUnownedTaskExecutor())
             next += 1
         }
         localJobs.removeAll(keepingCapacity: true)

@@ -11,7 +11,7 @@ extension ZoneID: JSONConvertible {
 
 extension FieldValue: JSONConvertible {
     /// With its type. A reference names a zone only if it has one of its own.
-    package var json: JSON { .written { RecordWriter(zone: .callersDefault).write(self, to: &$0) } }
+    package var json: JSON { .written { ValueWriter(zone: .callersDefault).write(self, to: &$0) } }
 }
 
 extension Location: JSONConvertible {
@@ -63,7 +63,7 @@ extension Participant: JSONConvertible {
 
 extension Record {
     /// The members that sharing adds to a record.
-    func sharingJSON(in zone: ZoneID, for user: Text?) -> JSON {
+    package func sharingJSON(in zone: ZoneID, for user: Text?) -> JSON {
         func pointer(to name: Text?) -> JSON? { name.map { JSON(["recordName": $0, "zoneID": zone]) } }
         return JSON([
             "parent": pointer(to: parent), "share": pointer(to: sharing == nil ? share : name), "shortGUID": shortGUID,

@@ -4,8 +4,9 @@ import CProtobuf
 package final class Arena {
     private var blocks: [UnsafeMutableRawPointer] = []
     private let firstBlock: UnsafeMutableRawPointer
-    private var next: UnsafeMutableRawPointer
-    private var room: Int
+    // Only one thread ever has an arena, and the checks would cost more than the allocation.
+    @exclusivity(unchecked) private var next: UnsafeMutableRawPointer
+    @exclusivity(unchecked) private var room: Int
 
     /// Small enough for malloc's per-thread cache.
     private static let firstBlockSize = 1024
@@ -58,7 +59,7 @@ package final class Arena {
     var allocator: ProtobufCAllocator {
         ProtobufCAllocator(
             alloc: { context, size in
-                context.map { Unmanaged<Arena>.fromOpaque($0).takeUnretainedValue().allocate(bytes: size) }
+                context.map { Unmanaged<Arena>.fromOpaque($0)._withUnsafeGuaranteedRef { $0.allocate(bytes: size) } }
             },
             free: { _, _ in }, allocator_data: Unmanaged.passUnretained(self).toOpaque())
     }

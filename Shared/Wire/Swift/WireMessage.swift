@@ -36,10 +36,14 @@ extension WireMessage {
     package init(wire bytes: Bytes) throws(WireError) {
         let arena = Arena()
         defer { withExtendedLifetime(arena) {} }
+        try self.init(member: Self.unpack(bytes, in: arena))
+    }
+
+    static func unpack(_ bytes: Bytes, in arena: Arena) -> UnsafeMutablePointer<Message>? {
         var allocator = arena.allocator
-        let descriptor = Self.header(of: Self.blankMessage(in: arena)).pointee.descriptor
+        let descriptor = header(of: blankMessage(in: arena)).pointee.descriptor
         let message = protobuf_c_message_unpack(descriptor, &allocator, bytes.count, bytes)
-        try self.init(member: UnsafeMutableRawPointer(message)?.assumingMemoryBound(to: Message.self))
+        return UnsafeMutableRawPointer(message)?.assumingMemoryBound(to: Message.self)
     }
 
     package var wire: Bytes {

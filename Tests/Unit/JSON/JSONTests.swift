@@ -37,6 +37,16 @@ struct JSONTests {
         #expect(#expect(throws: JSONSyntaxError.self) { try JSON(parsing: text.bytes) }?.description == message)
     }
 
+    @Test func aCharacterIsEscapedWhereverItStandsInAString() throws {
+        for special in ["\"", "\\", "\u{0}", "\u{1F}"] {
+            for (before, after) in (0..<20).flatMap({ before in (0..<20).map { (before, $0) } }) {
+                let text = JSON.string(
+                    String(repeating: "a", count: before) + special + String(repeating: "é", count: after))
+                #expect(try JSON(parsing: text.bytes) == text)
+            }
+        }
+    }
+
     @Test func refusesBytesThatAreNotUTF8() {
         #expect(throws: JSONSyntaxError.self) { try JSON(parsing: [0x22, 0xC3, 0x28, 0x22]) }
     }

@@ -11,7 +11,7 @@ extension Gateway {
         database("POST", "assets/upload", issueUploadURLs)
         database("POST", "assets/rereference", rereference)
         for method in ["POST", "PUT"] {
-            router.add(method, "/virga/1/uploads/{ticket}", body: .streamed, handler: upload)
+            router.add(method, "/virga/1/uploads/{ticket}", body: .streamed(screen: screenUpload), handler: upload)
         }
         router.add("GET", "/virga/1/downloads/{ticket}/{name}", handler: download)
     }
@@ -29,11 +29,14 @@ extension Gateway {
         return HTTPResponse(JSON(["tokens": tokens]))
     }
 
+    private func screenUpload(_ request: HTTPRequest) throws -> HTTPResponse? {
+        // The slack is for a multipart body's framing. The assets service counts the file itself.
+        let limit = try links.uploadTicket(request.parameters[0]).maximumBytes + 64 << 10
+        return request.contentLength ?? 0 > limit ? HTTPResponse(status: 413) : nil
+    }
+
     private func upload(_ request: HTTPRequest) async throws -> HTTPResponse {
         let ticket = try links.uploadTicket(request.parameters[0])
-        let tooLarge = HTTPResponse(status: 413)
-        // The slack is for a multipart body's framing. The assets service counts the file itself.
-        guard request.contentLength ?? 0 <= ticket.maximumBytes + 64 << 10 else { return tooLarge }
         let path =
             "/blobs/\(ticket.tenant.container)/\(ticket.tenant.environment.rawValue)?limit=\(ticket.maximumBytes)"
         let reply = try await services.assets.send(
@@ -45,7 +48,7 @@ extension Gateway {
                 ],
                 body: .stream(request.bodyStream, length: request.contentLength),
                 timeoutMilliseconds: RPCClient.defaultTimeout))
-        guard reply.status != 413 else { return tooLarge }
+        guard reply.status != 413 else { return HTTPResponse(status: 413) }
         let asset: Asset = try services.assets.message(in: reply)
         return HTTPResponse(JSON(["singleFile": asset.json()]))
     }

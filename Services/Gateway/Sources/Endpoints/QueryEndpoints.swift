@@ -15,7 +15,7 @@ extension Gateway {
     private func query(_ call: Call) async throws -> HTTPResponse {
         let request = try call.queryRequest()
         var writer = try call.recordWriter()
-        var reply = try await services.query.call(request, bytes: call.request.body.count + 32 << 10)
+        var reply = try await services.query.call(request, bytes: call.request.body.count + 48 << 10)
         if reply.needsLongRun { reply = try await call.send(QueryService.runLong, request, to: services.queries) }
 
         var json = JSONWriter(capacity: 1000 * (1 + (reply.runs.first?.records.count ?? 0)))
@@ -24,7 +24,7 @@ extension Gateway {
         json.beginArray()
         for run in reply.runs {
             writer.zone = run.zone
-            for bytes in run.records { writer.write(try Record(wire: bytes), namingZone: true, to: &json) }
+            for bytes in run.records { try writer.write(bytes, namingZone: true, to: &json) }
         }
         json.endArray()
         if let marker = reply.continuationMarker {
@@ -59,7 +59,7 @@ extension Gateway {
         let reply = try await call.send(QueryService.summarize, request, to: services.queries)
         if query.zone != nil { writer.zone = reply.zone }
         func json(_ cell: Cell) -> JSON {
-            cell.value.map { value in .written { writer.write(value, to: &$0) } } ?? JSON(["value": JSON.null])
+            cell.value.map { value in .written { writer.values.write(value, to: &$0) } } ?? JSON(["value": JSON.null])
         }
         let groups = reply.groups.map { group in
             JSON([

@@ -26,7 +26,7 @@ extension Gateway {
         _ = try call.caller.signedInUser()
         let entries = try call.batch("operations") { json in
             (
-                operation: try Read.operation(json) { Text(Random.uuid()) },
+                operation: try Read.operation(json) { Text(Random.timeOrderedUUID()) },
                 keys: try json.optional("desiredKeys", Read.desiredKeys)
                     ?? json.required("record") { try $0.optional("desiredKeys", Read.desiredKeys) }
             )

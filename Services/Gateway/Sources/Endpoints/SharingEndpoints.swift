@@ -24,19 +24,19 @@ extension Gateway {
         let request = ResolveSharesRequest(caller: call.caller, shortGUIDs: links.map(\.guid), accepts: accepting)
         var writer = try call.recordWriter()
         let reply = try await call.send(RecordService.resolveShares, request, to: services.records)
-        let results = zip(links, reply.shares).map { link, resolved in
-            func json(_ record: Record, keys: [String]?) -> JSON {
+        let results = try zip(links, reply.shares).map { link, resolved in
+            func json(_ record: Record, keys: [String]?) throws -> JSON {
                 (writer.zone, writer.desiredKeys) = (resolved.zone, keys)
-                return .written { writer.write(record, namingZone: true, to: &$0) }
+                return try writer.json(record.wire)
             }
             let participant = resolved.participant
-            return JSON([
+            return try JSON([
                 "shortGUID": JSON(["value": link.guid, "shouldFetchRootRecord": link.wantsRoot]),
                 "containerIdentifier": call.caller.tenant.container,
                 "environment": call.caller.tenant.environment.rawValue,
                 "databaseScope": participant.role == .owner ? "PRIVATE" : "SHARED", "zoneID": resolved.zone,
                 "rootRecordName": resolved.share.sharing?.root,
-                "rootRecord": link.wantsRoot ? resolved.root.map { json($0, keys: link.rootKeys) } : nil,
+                "rootRecord": link.wantsRoot ? resolved.root.map { try json($0, keys: link.rootKeys) } : nil,
                 "share": json(resolved.share, keys: nil),
                 "ownerIdentity": resolved.share.sharing?.participants.first?.identity,
                 "participantType": participant.role.rawValue, "participantStatus": participant.status.rawValue,

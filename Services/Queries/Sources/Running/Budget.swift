@@ -39,6 +39,6 @@ final class Meter {
     private func charge(_ cost: Int) throws(Budget.Exhausted) {
         allowance -= cost
         guard allowance >= 0 else { throw Budget.Exhausted() }
-        try checkDeadline()
+        if cost > 1 || allowance.isMultiple(of: 8) { try checkDeadline() }
     }
 }

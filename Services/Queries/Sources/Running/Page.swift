@@ -23,6 +23,14 @@ struct Page {
     var threshold: Bytes? { entries.count == capacity ? entries.last?.key : nil }
     var results: ArraySlice<Entry> { entries.prefix(capacity - 1) }
 
+    /// Adds a record that is known to come after all the others, in the first zone. Returns whether there is room left.
+    mutating func append(_ row: RecordRow) -> Bool {
+        if bytes > Limits.pageBytes { capacity = entries.count + 1 }
+        entries.append(Entry(key: [], row: row, zone: 0))
+        bytes += row.bytes.count
+        return entries.count < capacity
+    }
+
     /// A record that is offered twice is kept once.
     mutating func offer(_ entry: Entry) {
         var (low, high) = (entries.last?.key.precedes(entry.key) == false ? 0 : entries.count, entries.count)

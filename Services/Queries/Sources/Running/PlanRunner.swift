@@ -16,7 +16,9 @@ struct PlanRunner {
     /// multiple of its best plan.
     func run() throws -> (page: Page, plan: Plan) {
         let plans = prepared.planner.plans(for: prepared.query.condition).sorted { $0.isLikelyBetter(than: $1) }
-        if let ideal = plans.first(where: { $0.isExact && $0.isOrdered }) { return (try fillPage(by: ideal), ideal) }
+        if let ideal = plans.first(where: { $0.isExact && $0.isOrdered }) {
+            return (try readOff(ideal) ?? fillPage(by: ideal), ideal)
+        }
         var allowance = max(256, 4 * limit)
         while true {
             allowance = min(allowance, meter.budget.rows)
@@ -80,6 +82,26 @@ struct PlanRunner {
         }
     }
 
+    /// The commonest case: one range of an index is the page, in order, and no key needs comparing.
+    /// `nil` if the plan is not that simple, or meets a key that has been cut.
+    private func readOff(_ plan: Plan) throws -> Page? {
+        guard plan.scans.count == 1, prepared.zones.count == 1, let zone = prepared.zones.first,
+            zone.acceptedShares == nil,
+            marker?.joined().count ?? 0 < StoredIndex.maximumPartLength
+        else { return nil }
+        let range = keyRange(of: plan.scans[0], in: zone, includingMarker: false)
+        var page: Page? = Page(limit: limit)
+        try RecordRow.scanBodies(
+            from: range.lower, before: range.upper, isBackward: plan.scans[0].isBackward, type: prepared.type.name,
+            tenant: prepared.view.catalog.id, in: prepared.view.connection
+        ) { row, keyLength in
+            try meter.chargeForRow(bytes: row.bytes.count)
+            if keyLength - range.prefixLength >= StoredIndex.maximumPartLength { page = nil }
+            return page?.append(row) ?? false
+        }
+        return page
+    }
+
     private func fillPage(by plan: Plan) throws -> Page {
         var page = Page(limit: limit)
         let start = marker.map { Bytes($0.joined()) }
@@ -123,26 +145,30 @@ struct PlanRunner {
     /// Visits a scan's rows from the marker on, each with the part of its key that the result order shares.
     private func read(_ scan: Scan, in zone: Zone, while visit: (RecordRow, _ suffix: Bytes) throws -> Bool) throws {
         try meter.chargeForSeek()
-        var (lower, upper) = (scan.lower, scan.upper)
-        if let marker, scan.orderedKeys > 0 {
-            var resume = Self.orderedStart(of: marker, in: scan)
-            if scan.isBackward {
-                OrderedKey.invert(&resume)
-                resume = OrderedKey.successor(of: resume)
-                if resume.precedes(upper) { upper = resume }
-            } else if lower.precedes(resume) {
-                lower = resume
-            }
-        }
-        let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
+        let range = keyRange(of: scan, in: zone, includingMarker: true)
         try RecordRow.scan(
-            from: prefix + lower, before: prefix + upper, droppingKeyBytes: prefix.count, isBackward: scan.isBackward,
+            from: range.lower, before: range.upper, droppingKeyBytes: range.prefixLength, isBackward: scan.isBackward,
             tenant: prepared.view.catalog.id, in: prepared.view.connection
         ) { row, suffix in
             try meter.chargeForRow(bytes: row.bytes.count)
             if scan.isBackward { OrderedKey.invert(&suffix) }
             return try visit(row, suffix)
         }
+    }
+
+    private func keyRange(of scan: Scan, in zone: Zone, includingMarker: Bool) -> (
+        lower: Bytes, upper: Bytes, prefixLength: Int
+    ) {
+        var (lower, upper) = (scan.lower, scan.upper)
+        if let marker, scan.orderedKeys > 0 {
+            var resume = Self.orderedStart(of: marker, in: scan)
+            if scan.isBackward { OrderedKey.invert(&resume) }
+            if scan.isBackward == includingMarker { resume = OrderedKey.successor(of: resume) }
+            if scan.isBackward, resume.precedes(upper) { upper = resume }
+            if !scan.isBackward, lower.precedes(resume) { lower = resume }
+        }
+        let prefix = scan.index.keyPrefix(inZone: zone.rowID) + scan.prefix
+        return (prefix + lower, prefix + upper, prefix.count)
     }
 
     /// As much of a place in the result order as the scan's entries are sure to be sorted by.

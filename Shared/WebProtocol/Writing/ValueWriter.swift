@@ -1,50 +1,16 @@
 import VirgaJSON
 import VirgaModel
 
-/// Writes records and their values straight into a reply, with no JSON tree between: this is the gateway's hot path.
-package struct RecordWriter {
-    /// The zone that the records are in.
+/// Writes a record's values straight into a reply or a request, with no JSON tree between.
+package struct ValueWriter {
+    /// The zone of the record that holds them.
     package var zone: ZoneID
-    /// `nil` for every field.
-    package var desiredKeys: [String]?
     package var writesNumbersAsStrings = false
-    /// For a share's `currentUserParticipant`.
-    package var user: Text?
-    package var downloadURL: (Asset) -> String
+    private let downloadURL: (Asset) -> String
 
-    package init(zone: ZoneID, user: Text? = nil, downloadURL: @escaping (Asset) -> String = { _ in "" }) {
+    package init(zone: ZoneID, downloadURL: @escaping (Asset) -> String = { _ in "" }) {
         self.zone = zone
-        self.user = user
         self.downloadURL = downloadURL
-    }
-
-    package func write(_ record: Record, namingZone: Bool, to json: inout JSONWriter) {
-        json.beginObject()
-        json.key("recordName")
-        json.string(record.name.string)
-        json.key("recordType")
-        json.string(record.type)
-        json.key("recordChangeTag")
-        json.string(record.changeTag)
-        json.key("fields")
-        json.beginObject()
-        for field in record.fields where desiredKeys?.contains(field.name) ?? true {
-            json.key(escaping: field.name)
-            write(field.value, isEncrypted: field.isEncrypted, to: &json)
-        }
-        json.endObject()
-        json.literal(#""pluginFields":{}"#)
-        json.key("created")
-        write(record.created, to: &json)
-        json.key("modified")
-        write(record.modified, to: &json)
-        json.literal(#""deleted":false"#)
-        if namingZone {
-            json.key("zoneID")
-            zone.write(to: &json)
-        }
-        if record.parent != nil || record.shortGUID != nil { json.members(of: record.sharingJSON(in: zone, for: user)) }
-        json.endObject()
     }
 
     /// `{"value": …, "type": …}`.
@@ -58,7 +24,7 @@ package struct RecordWriter {
         json.endObject()
     }
 
-    package func write(bare value: FieldValue, to json: inout JSONWriter) {
+    private func write(bare value: FieldValue, to json: inout JSONWriter) {
         switch value {
         case .string(let text): json.string(text.string)
         case .int64(let integer):
@@ -86,17 +52,6 @@ package struct RecordWriter {
         }
     }
 
-    /// Virga does not tell one user which of another's devices wrote a record, but decoders need the key.
-    private func write(_ stamp: Stamp, to json: inout JSONWriter) {
-        json.beginObject()
-        json.key("timestamp")
-        json.integer(stamp.timestamp)
-        json.key("userRecordName")
-        json.string(stamp.user.string)
-        json.literal(#""deviceID":"2""#)
-        json.endObject()
-    }
-
     private static func typeTag(of value: FieldValue) -> StaticString {
         let isList = value.isList
         return switch value.kind {
@@ -114,7 +69,7 @@ package struct RecordWriter {
 }
 
 extension ZoneID {
-    func write(to json: inout JSONWriter) {
+    package func write(to json: inout JSONWriter) {
         json.beginObject()
         json.key("zoneName")
         json.string(name.string)
