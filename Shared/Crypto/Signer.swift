@@ -1,4 +1,3 @@
-import COpenSSL
 import VirgaModel
 import VirgaWire
 
@@ -17,8 +16,13 @@ extension Marker: SignedMessage { package static let purpose = "marker" }
 package struct Signer: Sendable {
     private static let tagLength = 16
     private let keys: KeyFile
+    /// By key ID.
+    private let authenticators: [Bytes: KeyedHash]
 
-    package init(keysIn folder: String) throws { keys = try KeyFile(.signing, in: folder) }
+    package init(keysIn folder: String) throws {
+        keys = try KeyFile(.signing, in: folder)
+        authenticators = Dictionary(try keys.all.map { ($0.id, try KeyedHash(key: $0.material)) }) { first, _ in first }
+    }
 
     /// The signature also covers `context`, which the result does not carry.
     package func sign<Message: SignedMessage>(_ message: Message, context: Bytes = []) -> String {
@@ -45,9 +49,6 @@ package struct Signer: Sendable {
         OrderedKey.append(bigEndian: UInt64(context.count), to: &input)
         input += context
         input += payload
-        var digest = Bytes(repeating: 0, count: 32)
-        guard HMAC(EVP_sha256(), key.material, Int32(key.material.count), input, input.count, &digest, nil) != nil
-        else { return [] }
-        return digest.dropLast(digest.count - Self.tagLength)
+        return authenticators[key.id].map { Bytes($0.code(for: input).prefix(Self.tagLength)) } ?? []
     }
 }

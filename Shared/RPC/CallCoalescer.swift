@@ -19,7 +19,7 @@ package final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
 
     private static var callsPerBatch: Int { 128 }
     private static var bytesPerBatch: Int { 512 << 10 }
-    private static var batchesInFlight: Int { 3 }
+    private static var batchesInFlight: Int { 2 }
     private static var queueLimit: Int { 20_000 }
 
     private let method: RPCMethod<Batch, Outcomes>

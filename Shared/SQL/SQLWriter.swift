@@ -16,6 +16,8 @@ package final class SQLWriter: Sendable {
         let opened = try SQLConnection(path: path, isReadOnly: false)
         try opened.runScript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")
+        // Debian's default also writes zeros over every freed page, and the outbox frees pages all the time.
+        try opened.runScript("PRAGMA secure_delete = FAST")
         try format.configure(opened)
         try format.migrate(opened)
         let checkpointer = try Checkpointer(path: path)

@@ -44,7 +44,7 @@ def run(systems: Sequence[System], rounds: int, seconds: int) -> None:
         ]
         medians = [Load.median(own) for own in zip(*runs, strict=True)]
         for system, load in zip(systems, medians, strict=True):
-            ratio = "" if system is systems[0] else f"{medians[0].rate / load.rate:.1f}"
+            ratio = "" if system is systems[0] else f"{medians[0].rate / load.rate:.2f}"
             figures = [
                 f"{load.rate:,.0f}",
                 ratio,

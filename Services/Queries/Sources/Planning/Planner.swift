@@ -12,7 +12,12 @@ struct Planner {
     /// `condition` is a conjunction. The creation index can answer anything, so there is always a plan.
     func plans(for condition: Condition) -> [Plan] {
         let constraints = constraints(in: condition)
-        var plans = indexes.filter(\.isReady).flatMap { self.plans(on: $0, constraints, condition) }
+        // An index helps only if its first field is filtered or sorted by.
+        let useful = indexes.filter { index in
+            guard let first = index.definition.parts.first?.field else { return index.isReady }
+            return index.isReady && (first == order.keys.first?.field || constraints.contains { $0.field == first })
+        }
+        var plans = useful.flatMap { self.plans(on: $0, constraints, condition) }
         for filter in condition.filters where filter.field == SystemField.recordID.rawValue {
             guard filter.comparator == .equals || filter.comparator == .in else { continue }
             let names = filter.value?.scalars.compactMap {
