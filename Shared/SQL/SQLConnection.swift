@@ -149,6 +149,12 @@ package final class SQLConnection {
         }
     }
 
+    /// Undoes the whole transaction, and begins another.
+    func startOver() throws {
+        try run("ROLLBACK")
+        try run("BEGIN IMMEDIATE")
+    }
+
     private func step(_ sql: StaticString, _ values: [any SQLBindable], _ visit: (SQLRow) throws -> Bool) throws {
         let statement = try prepared(sql)
         defer { sqlite3_reset(statement) }

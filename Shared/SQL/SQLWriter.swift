@@ -6,7 +6,7 @@ import VirgaSystem
 /// or fails alone, and nobody hears an outcome before it is on disk.
 package final class SQLWriter: Sendable {
     /// Does its work, and returns what to call with the commit's error, if there is one.
-    private typealias Job = @Sendable (Result<SQLConnection, any Error>) -> ((any Error)?) -> Void
+    private typealias Job = @Sendable (Result<SQLConnection, any Error>, _ isFirst: Bool) -> ((any Error)?) -> Void
 
     private let queue = BlockingQueue<Job>()
 
@@ -48,23 +48,34 @@ package final class SQLWriter: Sendable {
         each items: [Item], _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
         await withUnsafeContinuation { continuation in
-            queue.add { transaction in
-                let results = Self.run(items, in: transaction, work)
+            queue.add { transaction, isFirst in
+                let results = Self.run(items, in: transaction, isFirst: isFirst, work)
                 return { commitError in
-                    continuation.resume(
-                        returning: commitError.map { error in items.map { _ in .failure(error) } } ?? results)
+                    guard let commitError else { return continuation.resume(returning: results) }
+                    // An item's own database error, such as a full disk, says more than the lost commit does.
+                    let cause = results.lazy.compactMap {
+                        if case .failure(let error as SQLError) = $0 { error } else { nil }
+                    }.first
+                    continuation.resume(returning: items.map { _ in .failure(cause ?? commitError) })
                 }
             }
         }
     }
 
     /// A savepoint copies every page that is changed under it, so the items share one unless some item throws.
+    /// The first job of a transaction needs none: the transaction itself can start over.
     private static func run<Item, Value>(
-        _ items: [Item], in transaction: Result<SQLConnection, any Error>, _ work: (SQLConnection, Item) throws -> Value
+        _ items: [Item], in transaction: Result<SQLConnection, any Error>, isFirst: Bool = false,
+        _ work: (SQLConnection, Item) throws -> Value
     ) -> [Result<Value, any Error>] {
         do {
             let connection = try transaction.get()
-            return try connection.undoingOnFailure { try items.map { .success(try work(connection, $0)) } }
+            func runAll() throws -> [Result<Value, any Error>] { try items.map { .success(try work(connection, $0)) } }
+            guard isFirst else { return try connection.undoingOnFailure(runAll) }
+            do { return try runAll() } catch {
+                if connection.isInTransaction { try connection.startOver() }
+                throw error
+            }
         } catch {
             guard items.count > 1, case .success(let connection) = transaction else {
                 return items.map { _ in .failure(error) }
@@ -80,7 +91,7 @@ package final class SQLWriter: Sendable {
         }
         var completions: [((any Error)?) -> Void] = []
         for job in jobs {
-            completions.append(job(transaction))
+            completions.append(job(transaction, completions.isEmpty))
             if case .success = transaction, !connection.isInTransaction { transaction = .failure(SQLError.rolledBack) }
         }
         var failure: (any Error)?

@@ -12,6 +12,7 @@ struct RecordWriter {
     private let user: Text?
     /// Spelt once for all the records.
     private var zoneJSON = Bytes()
+    private let arena = Arena()
 
     /// Set `zone` before writing.
     init(user: Text?, downloadURL: @escaping (Asset) -> String) {
@@ -53,7 +54,7 @@ struct RecordWriter {
     func json(_ record: Bytes) throws -> JSON { try .written { try write(record, namingZone: true, to: &$0) } }
 
     func write(_ bytes: Bytes, namingZone: Bool, to json: inout JSONWriter) throws {
-        try RecordView.read(bytes) { record in
+        try RecordView.read(bytes, in: arena) { record in
             json.beginObject()
             json.key("recordName")
             json.string(utf8: record.name)

@@ -36,6 +36,13 @@ static inline long virga_curl_status(CURL *easy) {
     return status;
 }
 
+// Zero if the reply does not state one.
+static inline curl_off_t virga_curl_content_length(CURL *easy) {
+    curl_off_t length = 0;
+    curl_easy_getinfo(easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    return length < 0 ? 0 : length;
+}
+
 static inline void virga_curl_configure_multi(CURLM *multi, curl_socket_callback socket,
                                               curl_multi_timer_callback timer, void *context, long kept_connections) {
     curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, socket);

@@ -28,6 +28,7 @@ final class Transfer {
         virga_curl_set_string(handle, CURLOPT_CUSTOMREQUEST, request.method)
         virga_curl_set_callback(handle, CURLOPT_WRITEFUNCTION, receiveBody)
         virga_curl_set_pointer(handle, CURLOPT_WRITEDATA, context)
+        virga_curl_set_number(handle, CURLOPT_BUFFERSIZE, 128 << 10)
         virga_curl_set_prerequest(handle, willSend, context)
         headerList = curl_slist_append(nil, "Expect:")
         for (name, value) in request.headers where value.isSafeInHeader {
@@ -75,7 +76,6 @@ final class Transfer {
         headerTimer = EventLoop.after(milliseconds: request.timeoutMilliseconds) { [self] in
             client.finish(self, code: CURLE_OPERATION_TIMEDOUT)
         }
-        virga_curl_set_number(handle, CURLOPT_BUFFERSIZE, 256 << 10)
         virga_curl_set_number(handle, CURLOPT_LOW_SPEED_LIMIT, 1)
         virga_curl_set_number(handle, CURLOPT_LOW_SPEED_TIME, HTTPServer.idleSeconds + 10)
         virga_curl_set_callback(handle, CURLOPT_HEADERFUNCTION, receiveHeader)
@@ -108,6 +108,7 @@ final class Transfer {
 
     fileprivate func receive(body bytes: UnsafeRawBufferPointer) -> Int {
         guard let pipe = reply.stream else {
+            if reply.body.isEmpty { reply.body.reserveCapacity(min(virga_curl_content_length(handle), 16 << 20)) }
             reply.body.append(contentsOf: bytes.assumingMemoryBound(to: UInt8.self))
             return bytes.count
         }

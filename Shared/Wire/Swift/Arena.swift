@@ -11,7 +11,7 @@ package final class Arena {
     /// Small enough for malloc's per-thread cache.
     private static let firstBlockSize = 1024
 
-    init() {
+    package init() {
         firstBlock = .allocate(byteCount: Self.firstBlockSize, alignment: 8)
         next = firstBlock
         room = Self.firstBlockSize
@@ -22,7 +22,16 @@ package final class Arena {
         for block in blocks { block.deallocate() }
     }
 
-    func allocate(bytes: Int) -> UnsafeMutableRawPointer {
+    /// Makes the memory available again. Nothing may still point into it.
+    func reset() {
+        if !blocks.isEmpty {
+            for block in blocks { block.deallocate() }
+            blocks = []
+        }
+        (next, room) = (firstBlock, Self.firstBlockSize)
+    }
+
+    @inline(__always) func allocate(bytes: Int) -> UnsafeMutableRawPointer {
         let size = (bytes + 7) & ~7
         if size > room {
             room = max(size, 4096 << min(blocks.count, 4))

@@ -27,9 +27,9 @@ package struct RecordView {
 
     private let record: UnsafeMutablePointer<Virga__Model__V1__Record>
 
-    package static func read(_ bytes: Bytes, _ body: (RecordView) throws -> Void) throws {
-        let arena = Arena()
-        defer { withExtendedLifetime(arena) {} }
+    /// One arena can serve many reads, one after another.
+    package static func read(_ bytes: Bytes, in arena: Arena, _ body: (RecordView) throws -> Void) throws {
+        defer { arena.reset() }
         guard let record = Record.unpack(bytes, in: arena) else { throw WireError(in: "Record") }
         try body(RecordView(record: record))
     }
