@@ -32,8 +32,6 @@ package final class SQLWriter: Sendable {
         }
     }
 
-    package var backlog: Int { queue.count }
-
     @EventLoop
     package func write<Value: Sendable>(_ work: @escaping @Sendable (SQLConnection) throws -> Value) async throws
         -> Value

@@ -56,7 +56,7 @@ final class Gate {
             Key(tenant: tenant, apiToken: apiToken, webAuthToken: webAuthToken, keyID: nil)
         ).principal
         // Only browsers send an Origin, and only they can be held to it.
-        if !principal.allowedOrigins.isEmpty, let origin = request.header("Origin"),
+        if !principal.allowedOrigins.isEmpty, let origin = request.origin,
             !principal.allowedOrigins.contains(Text(origin).lowercased)
         {
             throw VirgaError(
