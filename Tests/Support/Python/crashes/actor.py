@@ -1,6 +1,7 @@
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from processes import wait_until
 
@@ -16,6 +17,8 @@ class Actor(ABC):
         self.failure: Exception | None = None
         self._stopping = threading.Event()
         self._wakeups = threading.Semaphore(0)
+        self._may_step = threading.Event()
+        self._may_step.set()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
     @abstractmethod
@@ -40,12 +43,22 @@ class Actor(ABC):
         """Cuts one pause short."""
         self._wakeups.release()
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Takes no new step meanwhile."""
+        self._may_step.clear()
+        try:
+            yield
+        finally:
+            self._may_step.set()
+
     def join(self) -> None:
         self._thread.join()
 
     def _run(self) -> None:
         try:
             while not self._stopping.is_set():
+                self._may_step.wait()
                 self.step()
                 self.steps += 1
                 self._wakeups.acquire(timeout=self.pause(self._slowdown))

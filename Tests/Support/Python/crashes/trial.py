@@ -87,7 +87,10 @@ class Trial:
         await_steps(self._brisk_writers, steps, 2 * self._app.pace.patience_seconds)
 
     def await_deliveries(self) -> None:
-        """Until streams, pushes and webhooks have had as many messages as are due now. The load goes on meanwhile."""
+        """Until streams, pushes and webhooks have had as many messages as are due now.
+
+        The writers rest meanwhile. If they outran a slow machine's deliveries, each wait would outlast the one before.
+        """
         due = [sum(list(writer.ledger.due_notifications.values())) for writer in self.writers]
 
         def have_caught_up() -> bool:
@@ -98,7 +101,10 @@ class Trial:
             )
 
         seconds = 10 * self._app.pace.patience_seconds
-        wait_until("the deliveries catch up", lambda: have_caught_up() or self.has_failed, seconds)
+        with ExitStack() as rest:
+            for actor in [*self.writers, *self.contest.rivals]:
+                rest.enter_context(actor.held())
+            wait_until("the deliveries catch up", lambda: have_caught_up() or self.has_failed, seconds)
 
     def audit(self) -> list[tuple[str, Broken]]:
         """Each broken promise, with the name of the actor that found it."""
