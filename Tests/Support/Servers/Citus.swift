@@ -18,6 +18,23 @@ package struct Citus: Sendable {
         }
     }
 
+    /// Runs one piece of work after another.
+    private actor Queue {
+        private var last: Task<Void, any Error>?
+
+        func run(_ work: @escaping @Sendable () async throws -> Void) async throws {
+            let task = Task { [last] in
+                _ = await last?.result
+                try await work()
+            }
+            last = task
+            try await task.value
+        }
+    }
+
+    /// Adding a node copies the roles to it, which all databases share, and two copies at once collide.
+    private static let joins = Queue()
+
     package static let named = ProcessInfo.processInfo.environment["VIRGA_CITUS_URL"].flatMap(URLComponents.init)
         .map(Citus.init)
 
@@ -55,7 +72,7 @@ package struct Citus: Sendable {
         let commands = try await places().enumerated().map {
             "SELECT \($0 == 0 ? "citus_set_coordinator_host" : "citus_add_node")('\($1.host)', \($1.port))"
         }
-        try await Postgres.Database.run(commands, at: database.nodes[0])
+        try await Self.joins.run { _ = try await Postgres.Database.run(commands, at: database.nodes[0]) }
     }
 
     /// The coordinator comes first.
