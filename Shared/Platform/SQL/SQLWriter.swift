@@ -56,9 +56,9 @@ package final class SQLWriter: Sendable {
     /// first add rows, such as a tombstone.
     @EventLoop
     package func write<Value: Sendable>(
-        freesSpace: Bool = false, _ work: @escaping @Sendable (SQLConnection) throws -> Value
+        turn: Turn = .common, freesSpace: Bool = false, _ work: @escaping @Sendable (SQLConnection) throws -> Value
     ) async throws -> Value {
-        let outcome = await write(each: [()]) { connection, _ in try work(connection) }[0]
+        let outcome = await write(each: [()], turn: { _ in turn }, { connection, _ in try work(connection) })[0]
         return try await retrying(outcome, freesSpace: freesSpace, work).get()
     }
 
@@ -90,7 +90,7 @@ package final class SQLWriter: Sendable {
     /// PostgreSQL connection, and leave the rest of the pool to others.
     @EventLoop
     package func write<Item: Sendable, Value: Sendable>(
-        each items: [Item], lane: (Item) -> String? = { _ in nil },
+        each items: [Item], turn: (Item) -> Turn = { _ in .common }, lane: (Item) -> String? = { _ in nil },
         _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
         let announcements = Announcements()
