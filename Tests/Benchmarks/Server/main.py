@@ -5,9 +5,11 @@ import contextlib
 import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import assets
+import bystander
 import comparison
 import footprint
 import growth
@@ -16,12 +18,13 @@ import push
 import rules
 import shards
 import upgrade
+from measuring import require
 from peers import CouchDB, PocketBase
 from postgres_server import running_postgres
 from suite import Suite
 from virga import Virga
 
-PARTS = ["comparison", "rules", "growth", "writes", "push", "live", "assets", "footprint"]
+PARTS = ["comparison", "rules", "growth", "writes", "push", "live", "assets", "footprint", "bystander"]
 DURABLE = ["--fsync=on", "--synchronous_commit=on", "--full_page_writes=on"]
 # PostgreSQL's defaults are for a far smaller machine, and would force a checkpoint every few seconds of a load.
 SIZES = ["--shared_buffers=1GB", "--max_wal_size=4GB"]
@@ -56,6 +59,10 @@ def run(part: str, options: argparse.Namespace, stack: contextlib.ExitStack) -> 
         return shards.count_statements(options.bin, options.workers, options.statements, stack)
     if part == "citus-cpu":
         return shards.measure_cpu(options.bin, options.workers, options.rounds, options.requests, stack)
+    if part == "bystander":
+        start = partial(start_virga, "Virga", options.bin, options.postgres)
+        has_held = bystander.run(start, options.case or bystander.CASES, options.scale, options.rounds)
+        return require(has_held, "a limit was missed")
     virga = start_virga("Virga", options.bin, options.postgres, stack)
     match part:
         case "comparison":
@@ -100,7 +107,9 @@ def main() -> None:
     )
     for peer in ("pocketbase", "couchdb", "nginx"):
         parser.add_argument(f"--{peer}", type=executable, metavar="PATH", help=f"also measure this {peer} executable")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each measure (default 3)")
+    parser.add_argument("--case", action="append", choices=bystander.CASES, help="run this case alone; may be repeated")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the bystander's sizes (default 1)")
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each measure (default 5)")
     parser.add_argument("--seconds", type=int, default=5, help="the length of a run (default 5)")
     parser.add_argument("--minutes", type=int, default=5, help="the length of the mixed load (default 5)")
     parser.add_argument("--live-queries", type=int, default=10_000, help="how many are open at once (default 10,000)")

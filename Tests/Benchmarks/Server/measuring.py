@@ -7,17 +7,21 @@ import os
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from processes import Process, wait_until
 
 CONNECTIONS = 32
 # PostgreSQL's workers come and go while they are being measured.
 PROCESS_ENDED = (FileNotFoundError, ProcessLookupError)
+
+Subject = TypeVar("Subject")
+Figure = TypeVar("Figure")
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Request:
 
     def encoded(self) -> "Request":
         """With its body already spelt, so that a timed call does not include that."""
-        return Request(self.method, self.path, json.dumps(self.body).encode())
+        return Request(self.method, self.path, json.dumps(self.body, separators=(",", ":")).encode())
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,15 @@ def require(condition: object, problem: str) -> None:
         raise SystemExit(f"benchmark: {problem}")
 
 
+def alternate(subjects: Sequence[Subject], measure: Callable[[Subject], Figure], rounds: int) -> list[list[Figure]]:
+    """Each subject's figures. They take turns, and a different one begins each round, so all meet the same drift."""
+    figures: list[list[Figure]] = [[] for _ in subjects]
+    for first in range(rounds):
+        for turn in range(first, first + len(subjects)):
+            figures[turn % len(subjects)].append(measure(subjects[turn % len(subjects)]))
+    return figures
+
+
 def print_table(title: str, rows: Sequence[Sequence[object]]) -> None:
     """In Markdown, with the first row as the heading."""
     lines = ["| " + " | ".join(map(str, row)) + " |" for row in rows]
@@ -63,6 +76,14 @@ def running(command: Sequence[object], folder: Path, variables: dict[str, str] |
         process.stop()
 
 
+class Line(threading.local):
+    """Each thread's own connection to a server."""
+
+    def __init__(self, host: str, port: int):
+        self.connection = http.client.HTTPConnection(host, port, timeout=300)
+        self.last_used = 0.0
+
+
 class Server:
     """Calls and measures a running program, with its children."""
 
@@ -71,8 +92,7 @@ class Server:
         self.url = f"http://{host}:{port}"
         # The processes whose CPU and memory count as this server's, with their children.
         self.measured = [process.child.pid]
-        self.connection = http.client.HTTPConnection(host, port, timeout=300)
-        self.last_used = 0.0
+        self.line = Line(host, port)
         wait_until(f"{self.url} is ready", lambda: self.answers(ready_path), seconds=60)
 
     def answers(self, path: str) -> bool:
@@ -84,15 +104,15 @@ class Server:
 
     def send(self, request: Request, headers: dict[str, str] | None = None) -> tuple[int, bytes]:
         # The server may have closed a connection that has been idle.
-        if time.monotonic() - self.last_used > 2:
-            self.connection.close()
+        if time.monotonic() - self.line.last_used > 2:
+            self.line.connection.close()
         body = request.body if request.body is None or isinstance(request.body, bytes) else json.dumps(request.body)
-        self.connection.request(
+        self.line.connection.request(
             request.method, request.path, body, {"Content-Type": "application/json"} | (headers or {})
         )
-        response = self.connection.getresponse()
+        response = self.line.connection.getresponse()
         reply = response.status, response.read()
-        self.last_used = time.monotonic()
+        self.line.last_used = time.monotonic()
         return reply
 
     def call(self, request: Request, headers: dict[str, str] | None = None) -> Any:
@@ -154,8 +174,16 @@ def process_tree(roots: Sequence[int]) -> list[int]:
 
 def process_tree_seconds(roots: Sequence[int]) -> float:
     """User and system time, including that of children which have ended."""
-    fields = [read_proc(pid, "stat").rpartition(")")[2].split() for pid in process_tree(roots)]
-    return sum(int(ticks) for stat in fields for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
+    return sum(map(process_seconds, process_tree(roots)))
+
+
+def process_seconds(pid: int) -> float:
+    children = sum(map(int, read_proc(pid, "stat").rpartition(")")[2].split()[13:15])) / os.sysconf("SC_CLK_TCK")
+    try:
+        # The clock that clock_getcpuclockid gives, which counts nanoseconds where /proc counts hundredths.
+        return children + time.clock_gettime(~pid << 3 | 2)
+    except OSError:
+        return 0
 
 
 def read_proc(pid: int, file: str) -> str:

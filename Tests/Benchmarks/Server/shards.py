@@ -4,8 +4,6 @@ It needs a cluster on this machine, in VIRGA_CITUS_URL. It counts time spent, an
 their cores.
 """
 
-import copy
-import http.client
 import statistics
 import time
 from collections.abc import Callable
@@ -126,11 +124,8 @@ def postmaster(node: Node) -> int:
 
 def send(virga: Virga, requests: list[Request]) -> None:
     def send_share(number: int) -> None:
-        client = copy.copy(virga)
-        client.connection = http.client.HTTPConnection(virga.host, virga.port, timeout=300)
         for request in requests[number * len(requests) // CLIENTS : (number + 1) * len(requests) // CLIENTS]:
-            client.check(request)
-        client.connection.close()
+            virga.check(request)
 
     with ThreadPoolExecutor(CLIENTS) as threads:
         list(threads.map(send_share, range(CLIENTS)))

@@ -1,8 +1,9 @@
 """Virga with its defaults, called through the gateway as a signed-in user."""
 
+import copy
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 from measuring import Request, Server
 from postgres_server import Postgres
@@ -24,6 +25,11 @@ def where(field: str, comparator: str, value: object) -> list[dict[str, object]]
     return [{"fieldName": field, "comparator": comparator, "fieldValue": {"value": value}}]
 
 
+def subscribe(record_type: str, filters: Sequence[object] = ()) -> dict[str, object]:
+    query = {"recordType": record_type, "filterBy": filters}
+    return {"operationType": "create", "subscription": {"subscriptionType": "query", "query": query}}
+
+
 class Virga(Server):
     def __init__(self, name: str, suite: Suite, postgres: Postgres | None):
         self.name = f"{name} on PostgreSQL" if postgres else name
@@ -31,10 +37,18 @@ class Virga(Server):
         if postgres:
             self.measured.append(postgres.pid)
         self.admin_header = {"Authorization": f"Bearer {suite.admin_token}"}
+        self.postgres = postgres
+        self.container = CONTAINER
         self.user = self.sign_in("ann")
 
+    def in_container(self, container: str) -> Self:
+        other = copy.copy(self)
+        other.container = container
+        other.user = other.sign_in("ann")
+        return other
+
     def administer(self, method: str, path: str, body: object = None) -> Any:
-        request = Request(method, f"/virga/1/admin/containers/{CONTAINER}/development/{path}", body)
+        request = Request(method, f"/virga/1/admin/containers/{self.container}/development/{path}", body)
         return self.call(request, self.admin_header)
 
     def sign_in(self, user: str) -> str:
@@ -45,8 +59,17 @@ class Virga(Server):
         self, operation: str, body: dict[str, Any], zone: str | None = None, user: str | None = None
     ) -> Request:
         """To the public database, or to a zone of the private one."""
-        path = f"/database/1/{CONTAINER}/development/{'private' if zone else 'public'}/{operation}?{user or self.user}"
-        return Request("POST", path, body | ({"zoneID": {"zoneName": zone}} if zone else {}))
+        if zone:
+            return self.database_request(f"private/{operation}", body | {"zoneID": {"zoneName": zone}}, user)
+        return self.database_request(f"public/{operation}", body, user)
+
+    def database_request(self, path: str, body: dict[str, Any], user: str | None = None) -> Request:
+        return Request("POST", f"/database/1/{self.container}/development/{path}?{user or self.user}", body)
+
+    def new_event_stream(self, user: str | None = None) -> str:
+        """Registers a device, and returns the path that it listens at."""
+        path = f"/device/1/{self.container}/development/tokens/create?{user or self.user}"
+        return str(self.call(Request("POST", path, {"events": True}))["eventsURL"]).removeprefix(self.url)
 
     def create_zone(self, zone: str) -> None:
         operation = {"operationType": "create", "zone": {"zoneID": {"zoneName": zone}}}
@@ -69,6 +92,13 @@ class Virga(Server):
         wait_until("the indexes are built", are_ready, seconds=900, pause=0.5)
 
     # What the comparison asks of each system.
+
+    def prepare(self, query: Request) -> None:
+        """A query's first run has its index built, and may be refused meanwhile, so it must come before any timing."""
+        self.send(query)
+        self.settle()
+        self.wait_for_indexes()
+        self.check(query)
 
     def store(self, whistles: Sequence[Whistle]) -> float:
         return self.apply(
