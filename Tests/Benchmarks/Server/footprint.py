@@ -17,6 +17,7 @@ def run(virga: Virga, minutes: int) -> None:
 
     data, source = whistles(100_000, seed=1), random.Random(5)
     virga.store(data)
+    virga.prepare(virga.newest(GENRES[0]))
     query = {"recordType": "Whistles", "filterBy": where("genre", "EQUALS", "Jazz")}
     subscription = {"operationType": "create", "subscription": {"subscriptionType": "query", "query": query}}
     virga.call(virga.request("subscriptions/modify", {"operations": [subscription]}))

@@ -40,6 +40,7 @@ def store(virga: Virga, data: Sequence[Whistle], start: int) -> None:
 def deep_page(virga: Virga, genre: str, size: int) -> Request:
     """Nine tenths of the way through the genre."""
     marker = None
+    virga.prepare(virga.newest(genre, ZONE))
     for _ in range(size // len(GENRES) * 9 // 10 // 1000):
         page = virga.newest(genre, ZONE, resultsLimit=1000, desiredKeys=[], continuationMarker=marker)
         marker = virga.call(page)["continuationMarker"]
@@ -87,6 +88,7 @@ def run_reads(virga: Virga, rounds: int, seconds: int) -> None:
         ]
         store(virga, data[size - 1000 : size], size - 1000)
         for title, (count, requests) in workloads(virga, data[:size], token).items():
+            virga.prepare(requests[0])
             require(all(len(virga.call(each)["records"]) == count for each in requests[:50]), f"wrong answer: {title}")
             costs.setdefault(title, []).append(
                 Load.median([virga.load(requests, seconds) for _ in range(rounds)]).cpu_us
@@ -104,6 +106,7 @@ def cascade_seconds(virga: Virga, children: int, zone: str | None) -> float:
     virga.apply(batches([create("Suggestions", None, owner=link) for _ in range(children)]), zone)
     query = {"recordType": "Suggestions", "filterBy": where("owner", "EQUALS", link)}
     remaining = virga.request("records/query", {"query": query, "resultsLimit": 1}, zone)
+    virga.prepare(remaining)
     require(virga.call(remaining)["records"], "the children are missing")
     virga.settle()
     start = time.perf_counter()

@@ -70,8 +70,7 @@ def populate(virga: Virga) -> list[User]:
         user.zone_token = virga.call(zone_changes(virga, user))["zones"][0]["syncToken"]
         user.database_token = virga.call(database_changes(virga, user))["syncToken"]
         virga.check(save(virga, user, "Own"))
-    virga.check(query(virga, users[0]))
-    virga.wait_for_indexes()
+    virga.prepare(query(virga, users[0]))
     return users
 
 

@@ -80,6 +80,8 @@ def seconds_to_reach(virga: Virga, streams: Streams, channel: str, name: str, ex
 def run(virga: Virga, rounds: int, count: int) -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     virga.apply([[create("Messages", None, channel="nobody")]])
+    query = {"recordType": "Messages", "filterBy": where("channel", "IN", ["nobody", "everyone"])}
+    virga.prepare(virga.request("records/query", {"query": query}))
     streams = Streams(virga, [live_query(virga, number) for number in range(count)])
     # The saves go on for longer than a heartbeat's period, so that the heartbeats of all the others are in the figures.
     chosen = random.Random(4).choices(range(count), k=min(3000, count * 2))

@@ -5,12 +5,14 @@ import contextlib
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import assets
 import bystander
 import comparison
+import counts
 import footprint
 import growth
 import live
@@ -24,24 +26,66 @@ from postgres_server import running_postgres
 from suite import Suite
 from virga import Virga
 
-PARTS = ["comparison", "rules", "growth", "writes", "push", "live", "assets", "footprint", "bystander"]
+PARTS = ["comparison", "rules", "growth", "writes", "push", "live", "assets", "footprint", "counts", "bystander"]
+CASES = {"comparison": comparison.CASES, "bystander": bystander.CASES}
 DURABLE = ["--fsync=on", "--synchronous_commit=on", "--full_page_writes=on"]
 # PostgreSQL's defaults are for a far smaller machine, and would force a checkpoint every few seconds of a load.
 SIZES = ["--shared_buffers=1GB", "--max_wal_size=4GB"]
 
 
-def start_virga(name: str, build: Path, on_postgres: bool, stack: contextlib.ExitStack) -> Virga:
+def start_virga(
+    name: str,
+    build: Path,
+    on_postgres: bool,
+    stack: contextlib.ExitStack,
+    more_variables: Mapping[str, str] | None = None,
+    postgres_flags: Sequence[str] = (),
+) -> Virga:
     """Settings in the caller's variables reach it, except for the database."""
-    postgres = stack.enter_context(running_postgres(*DURABLE, *SIZES)) if on_postgres else None
-    variables = os.environ | {"VIRGA_DATABASE_URL": postgres.url if postgres else ""}
+    postgres = stack.enter_context(running_postgres(*DURABLE, *SIZES, *postgres_flags)) if on_postgres else None
+    variables = {**os.environ, **(more_variables or {}), "VIRGA_DATABASE_URL": postgres.url if postgres else ""}
     return Virga(name, stack.enter_context(Suite(build=build, variables=variables)), postgres)
+
+
+def builds(options: argparse.Namespace) -> dict[str, Path]:
+    return {"Virga": options.bin} | ({"The baseline": options.baseline} if options.baseline else {})
+
+
+def databases(options: argparse.Namespace) -> list[bool]:
+    """Whether each is PostgreSQL."""
+    return [False, True] if options.postgres else [False]
+
+
+def run_comparison(options: argparse.Namespace, folder: Path, stack: contextlib.ExitStack) -> None:
+    systems: list[comparison.System] = [
+        start_virga(name, build, on_postgres, stack)
+        for on_postgres in databases(options)
+        for name, build in builds(options).items()
+    ]
+    if options.pocketbase:
+        systems.append(PocketBase(options.pocketbase, folder / "pocketbase", stack))
+    if options.couchdb:
+        systems.append(CouchDB(options.couchdb, folder / "couchdb", stack))
+    cases = options.case or comparison.CASES
+    comparison.run(systems, cases, options.scale, options.rounds, options.seconds, options.at_once)
+
+
+def run_counts(options: argparse.Namespace, folder: Path) -> None:
+    for on_postgres in databases(options):
+        with contextlib.ExitStack() as stack:
+            counters = []
+            for number, (name, build) in enumerate(builds(options).items()):
+                own = folder / f"{number}-{on_postgres}"
+                virga = start_virga(name, build, on_postgres, stack, counts.preloading(own), counts.POSTGRES_FLAGS)
+                counters.append(counts.Counter(virga, own))
+            counts.run(counters, options.scale, options.rounds)
 
 
 def run_upgrade(options: argparse.Namespace, folder: Path, stack: contextlib.ExitStack) -> None:
     postgres = stack.enter_context(running_postgres(*DURABLE, *SIZES)) if options.postgres else None
     flags = ["--database-url", postgres.url] if postgres else []
-    builds = (options.baseline, options.bin)
-    upgrade.run(lambda build: Suite(*flags, data=folder / "data", build=build), builds, postgres)
+    both = (options.baseline, options.bin)
+    upgrade.run(lambda build: Suite(*flags, data=folder / "data", build=build), both, postgres)
 
 
 def executable(name: str) -> Path:
@@ -53,6 +97,10 @@ def executable(name: str) -> Path:
 
 def run(part: str, options: argparse.Namespace, stack: contextlib.ExitStack) -> None:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="virga-benchmark-")))
+    if part == "comparison":
+        return run_comparison(options, folder, stack)
+    if part == "counts":
+        return run_counts(options, folder)
     if part == "upgrade":
         return run_upgrade(options, folder, stack)
     if part == "citus-statements":
@@ -65,15 +113,6 @@ def run(part: str, options: argparse.Namespace, stack: contextlib.ExitStack) -> 
         return require(has_held, "a limit was missed")
     virga = start_virga("Virga", options.bin, options.postgres, stack)
     match part:
-        case "comparison":
-            systems: list[comparison.System] = [virga]
-            if options.baseline:
-                systems.append(start_virga("The baseline", options.baseline, options.postgres, stack))
-            if options.pocketbase:
-                systems.append(PocketBase(options.pocketbase, folder / "pocketbase", stack))
-            if options.couchdb:
-                systems.append(CouchDB(options.couchdb, folder / "couchdb", stack))
-            comparison.run(systems, options.rounds, options.seconds)
         case "rules":
             rules.run(virga, options.rounds, options.seconds)
         case "growth":
@@ -100,15 +139,21 @@ def main() -> None:
     )
     parser.add_argument("--bin", type=Path, required=True, help="the folder of Virga's executables")
     parser.add_argument(
-        "--postgres", action="store_true", help="run Virga on a new PostgreSQL, and count its costs too"
+        "--postgres",
+        action="store_true",
+        help="run Virga on a new PostgreSQL; the comparison and counts keep SQLite too",
     )
+    parser.add_argument("--at-once", action="store_true", help="load the compared systems together, and not in turn")
     parser.add_argument(
         "--baseline", type=Path, metavar="FOLDER", help="another build of Virga, to compare with or to upgrade from"
     )
     for peer in ("pocketbase", "couchdb", "nginx"):
         parser.add_argument(f"--{peer}", type=executable, metavar="PATH", help=f"also measure this {peer} executable")
-    parser.add_argument("--case", action="append", choices=bystander.CASES, help="run this case alone; may be repeated")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the bystander's sizes (default 1)")
+    cases = "; ".join(f"of {part}: {', '.join(names)}" for part, names in CASES.items())
+    parser.add_argument("--case", action="append", metavar="NAME", help=f"may be repeated. The cases {cases}")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="multiplies sizes in those parts and in counts (default 1)"
+    )
     parser.add_argument("--rounds", type=int, default=5, help="runs of each measure (default 5)")
     parser.add_argument("--seconds", type=int, default=5, help="the length of a run (default 5)")
     parser.add_argument("--minutes", type=int, default=5, help="the length of the mixed load (default 5)")
@@ -119,6 +164,10 @@ def main() -> None:
     options = parser.parse_args()
     if "upgrade" in (options.only or []) and not options.baseline:
         parser.error("--only upgrade needs --baseline")
+    if options.case and (len(options.only or []) != 1 or not set(options.case) <= set(CASES.get(options.only[0], []))):
+        parser.error(f"--case needs one --only, and a case of that part. The cases {cases}")
+    if options.scale <= 0 or options.rounds < 1:
+        parser.error("--scale and --rounds must be above 0")
     for part in options.only or PARTS:
         with contextlib.ExitStack() as stack:
             run(part, options, stack)

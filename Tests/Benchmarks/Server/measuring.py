@@ -120,7 +120,8 @@ class Server:
 
     def check(self, request: Request, headers: dict[str, str] | None = None) -> bytes:
         status, body = self.send(request, headers)
-        require(status < 300 and b"serverErrorCode" not in body, f"{request.path[:80]} gave {status}: {body[:300]!r}")
+        error = body.find(b"serverErrorCode")
+        require(status < 300 and error < 0, f"{request.path[:80]} gave {status}: {body[max(0, error - 200) :][:500]!r}")
         return body
 
     def process_ids(self) -> list[int]:
@@ -158,7 +159,8 @@ class Server:
                 meanwhile()
                 output = wrk.communicate()[0]
         count, microseconds, p99, failed = map(float, output.splitlines()[-1].split())
-        require(count > 0 and failed == 0, f"{failed:.0f} of {count:.0f} requests failed")
+        require(count > 0, f"{self.url} answered no request within {seconds} s")
+        require(failed == 0, f"{failed:.0f} of {count:.0f} requests failed")
         self.settle()
         return Load(count / microseconds * 1e6, p99 / 1000, (self.cpu_seconds() - cpu) / count * 1e6)
 

@@ -11,15 +11,22 @@ from typing import Any
 from urllib.parse import urlencode
 
 from measuring import Request, Server, running
+from orders import DECIMALS, INTEGERS, LISTS, LOCATION, RANGE, TEXTS, TIMES, Order
 from processes import free_port
 from whistles import Whistle, batches
 
 PASSWORD = "only-for-this-benchmark"
+ORDER_FIELDS = (
+    dict.fromkeys(TEXTS, "text")
+    | dict.fromkeys(INTEGERS + DECIMALS + TIMES, "number")
+    | dict.fromkeys([*LISTS, LOCATION], "json")
+)
 
 
 class PocketBase(Server):
     name = "PocketBase"
     RECORDS = "/api/collections/whistles/records"
+    ORDERS = "/api/collections/orders/records"
 
     def __init__(self, executable: Path, folder: Path, stack: ExitStack):
         folder.mkdir()
@@ -42,10 +49,15 @@ class PocketBase(Server):
             "fields": [*fields, {"name": "created", "type": "autodate", "onCreate": True}],
             "indexes": ["CREATE INDEX by_genre ON whistles (genre, created)"],
         }
-        self.call(
-            Request("POST", "/api/collections", collection | dict.fromkeys(["listRule", "viewRule", "createRule"], "")),
-            admin,
-        )
+        orders = {
+            "name": "orders",
+            "type": "base",
+            "fields": [{"name": name, "type": kind} for name, kind in ORDER_FIELDS.items()],
+            "indexes": ["CREATE INDEX by_total ON orders (total)"],
+        }
+        rules = dict.fromkeys(["listRule", "viewRule", "createRule"], "")
+        for each in collection, orders:
+            self.call(Request("POST", "/api/collections", each | rules), admin)
 
     def store(self, whistles: Sequence[Whistle]) -> None:
         for batch in batches(whistles):
@@ -69,6 +81,26 @@ class PocketBase(Server):
 
     def saved_name(self, reply: Any) -> str:
         return str(reply["id"])
+
+    def store_orders(self, orders: Sequence[Order]) -> None:
+        for batch in batches(orders):
+            requests = [
+                {"method": "POST", "url": self.ORDERS, "body": each.values | {"id": each.name}} for each in batch
+            ]
+            self.call(Request("POST", "/api/batch", {"requests": requests}))
+
+    def order_lookup(self, name: str) -> Request:
+        return Request("GET", f"{self.ORDERS}/{name}")
+
+    def order_range(self, least: int) -> Request:
+        query = {"filter": f"total>={least} && total<{least + RANGE}", "sort": "total", "perPage": 50, "skipTotal": 1}
+        return Request("GET", f"{self.ORDERS}?{urlencode(query)}")
+
+    def order_save(self, order: Order) -> Request:
+        return Request("POST", self.ORDERS, order.values)
+
+    def read_orders(self, reply: Any) -> list[Order]:
+        return [Order(item["id"], {key: item[key] for key in ORDER_FIELDS}) for item in reply.get("items", [reply])]
 
 
 class CouchDB(Server):

@@ -40,6 +40,8 @@ def newest(virga: Virga, record_type: str, user: str) -> Request:
 def run(virga: Virga, rounds: int, seconds: int) -> None:
     store(virga)
     requests = [newest(virga, record_type, virga.sign_in("bob")) for record_type in TYPES]
+    for request in requests:
+        virga.prepare(request)
     page = [record["fields"] for record in virga.call(requests[1])["records"]]
     require(len(page) == 50 and not any("contact" in each or each["hidden"]["value"] for each in page), "wrong page")
     runs = [[virga.load([request], seconds) for request in requests] for _ in range(rounds)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from measuring import Request, Server
+from orders import LOCATION, RANGE, TIMES, Order
 from postgres_server import Postgres
 from processes import wait_until
 from suite import Suite
@@ -23,6 +24,14 @@ def create(record_type: str, name: str | None, **values: object) -> dict[str, ob
 
 def where(field: str, comparator: str, value: object) -> list[dict[str, object]]:
     return [{"fieldName": field, "comparator": comparator, "fieldValue": {"value": value}}]
+
+
+def create_order(order: Order, name: str | None) -> dict[str, object]:
+    fields = {
+        key: {"value": value} | ({"type": "TIMESTAMP"} if key in TIMES else {}) for key, value in order.values.items()
+    }
+    record = {"recordType": "Orders", "fields": fields} | ({"recordName": name} if name else {})
+    return {"operationType": "create", "record": record}
 
 
 def subscribe(record_type: str, filters: Sequence[object] = ()) -> dict[str, object]:
@@ -113,9 +122,9 @@ class Virga(Server):
         query = {"recordType": "Whistles", "filterBy": where("genre", "EQUALS", genre), "sortBy": NEWEST_FIRST}
         return self.request("records/query", {"query": query, "resultsLimit": 50} | options, zone)
 
-    def save(self, whistle: Whistle) -> Request:
+    def save(self, whistle: Whistle, zone: str | None = None) -> Request:
         operation = create("Whistles", None, genre=whistle.genre, comments=whistle.comments)
-        return self.request("records/modify", {"operations": [operation]})
+        return self.request("records/modify", {"operations": [operation]}, zone)
 
     def read(self, reply: Any) -> list[Whistle]:
         return [
@@ -125,3 +134,25 @@ class Virga(Server):
 
     def saved_name(self, reply: Any) -> str:
         return str(reply["records"][0]["recordName"])
+
+    def store_orders(self, orders: Sequence[Order]) -> None:
+        self.apply([create_order(each, each.name) for each in batch] for batch in batches(orders))
+
+    def order_lookup(self, name: str) -> Request:
+        return self.lookup(name)
+
+    def order_range(self, least: int) -> Request:
+        filters = where("total", "GREATER_THAN_OR_EQUALS", least) + where("total", "LESS_THAN", least + RANGE)
+        query = {"recordType": "Orders", "filterBy": filters, "sortBy": [{"fieldName": "total"}]}
+        return self.request("records/query", {"query": query, "resultsLimit": 50})
+
+    def order_save(self, order: Order) -> Request:
+        return self.request("records/modify", {"operations": [create_order(order, None)]})
+
+    def read_orders(self, reply: Any) -> list[Order]:
+        def read(record: Any) -> Order:
+            values = {key: field["value"] for key, field in record["fields"].items()}
+            place = {key: values[LOCATION][key] for key in ("latitude", "longitude")}
+            return Order(record["recordName"], values | {LOCATION: place})
+
+        return [read(record) for record in reply["records"]]
