@@ -27,10 +27,18 @@ struct Call {
         try body.required(key) { try $0.list(limit: limits.batchSize(isNative: isNative), read) }
     }
 
+    /// As `batch`, for entries that can take long to read.
+    func largeBatch<Item: Sendable>(
+        _ key: String, isNative: Bool, _ read: @escaping @Sendable (JSON) throws -> Item
+    ) async throws -> [Item] {
+        let limit = limits.batchSize(isNative: isNative)
+        return try await LargeWork.run { [body] in try body.required(key) { try $0.list(limit: limit, read) } }
+    }
+
     func send<Request, Reply>(_ method: RPCMethod<Request, Reply>, _ message: Request, to client: RPCClient)
         async throws -> Reply
     {
-        try await client.call(method, message, requestID: caller.requestID)
+        try await client.call(method, message, requestID: caller.requestID, isLarge: request.isLarge)
     }
 
     /// Makes URLs that work for as long as the caller may read their files.

@@ -94,11 +94,14 @@ extension HTTPRequest {
     /// Asks for what Apple's framework has over its web protocol: larger batches, and dates in full.
     var isNative: Bool { header("X-Virga-Native") == "true" }
 
+    var isLarge: Bool { body.count >= LargeWork.bytes }
+
     /// Parses the body whatever its Content-Type, and turns a complaint about its shape into BAD_REQUEST.
     func withJSONBody(_ handle: @EventLoop (JSON) async throws -> HTTPResponse) async throws -> HTTPResponse {
         do {
             guard !body.isEmpty else { return try await handle(.object([])) }
-            let (json, values) = try JSON.parse(body, valueLimit: Limits.valuesPerRequest)
+            let parse = { @Sendable [body] in try JSON.parse(body, valueLimit: Limits.valuesPerRequest) }
+            let (json, values) = try isLarge ? await LargeWork.run(parse) : parse()
             // About what a value takes as JSON, in the model and in a message.
             try hold(bytes: values * 128)
             return try await handle(json)

@@ -11,7 +11,7 @@ extension Services {
     {
         var sent: [Asset] = []
         for fields in records {
-            for field in fields where field.mayHoldAssets {
+            for field in fields where field.holdsAssets {
                 for case .asset(let asset) in field.value?.scalars ?? [] { sent.append(asset) }
             }
         }
@@ -20,7 +20,7 @@ extension Services {
         var confirmed = try await assets.call(AssetService.confirmReceipts, list, requestID: requestID).assets[...]
         return records.map { fields in
             fields.map { field in
-                guard field.mayHoldAssets else { return field }
+                guard field.holdsAssets else { return field }
                 var field = field
                 field.value = field.value?.mapScalars { value in
                     guard case .asset = value, let asset = confirmed.popFirst() else { return value }
@@ -33,10 +33,5 @@ extension Services {
 }
 
 extension FieldWrite {
-    fileprivate var mayHoldAssets: Bool {
-        switch value {
-        case .asset, .list: true
-        default: false
-        }
-    }
+    var holdsAssets: Bool { value?.kind == .asset }
 }

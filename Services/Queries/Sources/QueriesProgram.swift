@@ -34,7 +34,7 @@ package final class QueriesProgram {
         signer = try Signer(keysIn: settings.secretsFolder)
         cipher = try Cipher(keysIn: settings.secretsFolder)
         records = try RPCClient(.records, settings: settings)
-        quickLane = try SQLReaders(.records, settings: settings, threads: 2)
+        quickLane = try SQLReaders(.records, settings: settings, threads: CurrentProcess.parallelism)
         longLane = try SQLReaders(.records, settings: settings, threads: 2)
     }
 
@@ -111,8 +111,4 @@ package final class QueriesProgram {
             requestsInFlight.remove(request.wire)
         }
     }
-}
-
-extension QueryReply {
-    fileprivate var recordBytes: Int { runs.reduce(0) { $1.records.reduce($0) { $0 + $1.count } } }
 }

@@ -80,14 +80,16 @@ struct QueryEngine {
 
     private func runs(of page: Page, zones: [Zone]) throws -> [RecordRun] {
         guard zones.count != 1 else {
-            return [RecordRun(zone: zones[0].id, records: try page.results.map { try cipher.readable($0.row) })]
+            var run = RecordRun(zone: zones[0].id, expectingBytes: page.bytes + 4 * page.entries.count)
+            for entry in page.results { run.append(try cipher.readable(entry.row)) }
+            return [run]
         }
         var runs: [RecordRun] = []
         var lastZone: Int?
         for entry in page.results {
             if entry.zone != lastZone { runs.append(RecordRun(zone: zones[entry.zone].id)) }
             lastZone = entry.zone
-            runs[runs.count - 1].records.append(try cipher.readable(entry.row))
+            runs[runs.count - 1].append(try cipher.readable(entry.row))
         }
         return runs
     }

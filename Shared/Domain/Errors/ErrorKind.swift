@@ -55,6 +55,8 @@ package enum ErrorKind: String, Sendable, CaseIterable {
 
     /// The reply to a batch of calls was full before this call's turn.
     case postponed = "POSTPONED"
+    /// The call would hold up the rest of its batch, and was not carried out.
+    case mustGoAlone = "MUST_GO_ALONE"
     /// The caller's time ran out, and the call was not carried out.
     case deadlinePassed = "DEADLINE_PASSED"
     /// Two services have different RPC secrets, which no user is to blame for.
@@ -72,7 +74,7 @@ package enum ErrorKind: String, Sendable, CaseIterable {
         case .badCredentials, .wrongSecret: .authenticationFailed
         case .userBanned, .wrongPassword, .signInNotRecent, .readOnly: .accessDenied
         case .damagedAsset: .internalError
-        case .stopping, .postponed, .deadlinePassed: .tryAgainLater
+        case .stopping, .postponed, .mustGoAlone, .deadlinePassed: .tryAgainLater
         case .notGranted, .forbiddenByRule, .outsideShare: .accessDenied
         }
     }

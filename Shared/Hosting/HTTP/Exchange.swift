@@ -10,6 +10,7 @@ import VirgaSystem
 final class Exchange {
     /// Past this much of an unwanted body, the connection is closed rather than read to its end.
     private static let discardLimit = 64 << 20
+    private static let mayBeCarriedOut = ", and may have carried out the request"
 
     private let server: HTTPServer
     let connection: ServerConnection
@@ -51,11 +52,11 @@ final class Exchange {
     }
 
     /// Throws if the service has no memory to spare.
-    func hold(_ bytes: Int) throws(VirgaError) {
+    func hold(_ bytes: Int, isForReply: Bool = false) throws(VirgaError) {
         guard let route = routed?.route else { return }
         let admission = server.router.admission
         guard admission.hasRoom(toGrow: bytesHeld, to: bytesHeld + bytes) else {
-            throw admission.shed(from: route, by: .requestMemory)
+            throw admission.shed(from: route, by: .requestMemory, isForReply ? Self.mayBeCarriedOut : "")
         }
         setBytesHeld(bytesHeld + bytes)
     }
@@ -192,7 +193,7 @@ final class Exchange {
             if size > Admission.smallBytes, route.shedding == .untilAnswered, plain.status == 200,
                 !admission.hasRoom(toGrow: bytesHeld, to: size)
             {
-                return refuse(admission.shed(from: route, by: .requestMemory, ", and may have carried out the request"))
+                return refuse(admission.shed(from: route, by: .requestMemory, Self.mayBeCarriedOut))
             }
             setBytesHeld(size)
         }

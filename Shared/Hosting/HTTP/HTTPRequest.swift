@@ -64,6 +64,9 @@ package final class HTTPRequest {
     /// TRY_AGAIN_LATER if there is none to spare.
     package func hold(bytes: Int) throws { try exchange?.hold(bytes) }
 
+    /// As `hold`, for what a streamed reply is made from.
+    package func holdReply(bytes: Int) throws { try exchange?.hold(bytes, isForReply: true) }
+
     /// For a handler that is about to wait long, and will answer with bytes or a live body. `whenAbandoned` is called
     /// if the client hangs up first. No header but `origin` can be read after this.
     package func park(whenAbandoned: @escaping @EventLoop () -> Void) throws {

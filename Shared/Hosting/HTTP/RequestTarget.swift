@@ -1,3 +1,4 @@
+import Glibc
 import VirgaBasics
 import VirgaDomain
 
@@ -10,13 +11,14 @@ package struct RequestTarget: Sendable {
 
     package init(_ bytes: Bytes) {
         self.bytes = bytes
-        pathEnd = bytes.firstIndex(of: UInt8(ascii: "?")) ?? bytes.count
+        pathEnd = bytes.place(of: "?", in: bytes.indices)
         var segments: [String] = []
         segments.reserveCapacity(8)
         var start = 0
-        for index in 0...pathEnd where index == pathEnd || bytes[index] == UInt8(ascii: "/") {
-            if index > start { segments.append(String(percentEncoded: bytes[start..<index])) }
-            start = index + 1
+        while start < pathEnd {
+            let end = bytes.place(of: "/", in: start..<pathEnd)
+            if end > start { segments.append(String(percentEncoded: bytes[start..<end])) }
+            start = end + 1
         }
         self.segments = segments
     }
@@ -27,16 +29,30 @@ package struct RequestTarget: Sendable {
 
     /// The first query parameter with this name, unless it is empty. As in a form, `+` stands for a space.
     package func query(_ name: String) -> String? {
-        var rest = bytes.dropFirst(pathEnd + 1)
-        let length = name.utf8.count
-        while !rest.isEmpty {
-            let end = rest.firstIndex(of: UInt8(ascii: "&")) ?? rest.endIndex
-            let valueStart = rest.startIndex + length + 1
-            if valueStart < end, rest[valueStart - 1] == UInt8(ascii: "="), rest.starts(with: name.utf8) {
-                return String(percentEncoded: rest[valueStart..<end].map { $0 == UInt8(ascii: "+") ? 0x20 : $0 }[...])
+        var start = pathEnd + 1
+        while start < bytes.count {
+            let end = bytes.place(of: "&", in: start..<bytes.count)
+            let value = start + name.utf8.count + 1
+            if value < end, bytes[value - 1] == UInt8(ascii: "="), bytes[start...].starts(with: name.utf8) {
+                guard bytes.place(of: "+", in: value..<end) < end else {
+                    return String(percentEncoded: bytes[value..<end])
+                }
+                return String(percentEncoded: bytes[value..<end].map { $0 == UInt8(ascii: "+") ? 0x20 : $0 }[...])
             }
-            rest = rest[end...].dropFirst()
+            start = end + 1
         }
         return nil
+    }
+}
+
+extension Bytes {
+    /// Where the character first is in the range, or else the range's end.
+    fileprivate func place(of character: Unicode.Scalar, in range: Range<Int>) -> Int {
+        withUnsafeBytes { bytes in
+            guard let start = bytes.baseAddress,
+                let found = memchr(start + range.lowerBound, Int32(character.value), range.count)
+            else { return range.upperBound }
+            return UnsafeRawPointer(found) - start
+        }
     }
 }

@@ -94,7 +94,8 @@ final class ServerConnection {
         guard let message = makeMessage(response.body) else { return false }
         defer { MHD_destroy_response(message) }
         for (name, value) in response.headers where value.isSafeInHeader {
-            MHD_add_response_header(message, name, value)
+            // Passing a short string as it is would copy it to the heap.
+            _ = name.withCString { name in value.withCString { MHD_add_response_header(message, name, $0) } }
         }
         return MHD_queue_response(handle, UInt32(clamping: response.status), message) == virga_mhd_yes
     }

@@ -33,16 +33,18 @@ package final class RPCClient {
     /// Throws the service's own `VirgaError`, or TRY_AGAIN_LATER if it cannot be reached.
     ///
     /// `isRepeatable` vouches for this one request, where the method as a whole is not safe to repeat. A call that is
-    /// made for another's sake gets no more time than that one has left.
+    /// made for another's sake gets no more time than that one has left. A request that `isLarge` is packed off the loop.
     package func call<Request, Reply>(
         _ method: RPCMethod<Request, Reply>, _ request: Request, requestID: String? = nil,
-        timeoutMilliseconds: Int = defaultTimeout, isRepeatable: Bool = false
+        timeoutMilliseconds: Int = defaultTimeout, isRepeatable: Bool = false, isLarge: Bool = false
     ) async throws -> Reply {
+        let body: OutgoingRequest.Body =
+            isLarge ? .largeBytes(try await LargeWork.run { request.wire }) : .bytes(request.wire)
         let timeout = min(timeoutMilliseconds, Int(Deadline.current?.remainingMilliseconds ?? .max))
         let outgoing = OutgoingRequest(
             "POST", method.path,
             headers: [("Content-Type", "application/proto"), ("X-Request-ID", requestID ?? Random.uuid())],
-            body: .bytes(request.wire), timeoutMilliseconds: timeout)
+            body: body, timeoutMilliseconds: timeout)
         return try message(in: try await send(outgoing, isRepeatable: isRepeatable || method.isRepeatable))
     }
 

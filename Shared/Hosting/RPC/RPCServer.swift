@@ -1,3 +1,4 @@
+import VirgaBasics
 import VirgaCrypto
 import VirgaDomain
 import VirgaHTTP
@@ -40,11 +41,18 @@ package struct RPCServer {
             let timeout = request.header("Connect-Timeout-Ms").flatMap { Int64($0) } ?? .max
             let deadline = Deadline(inMilliseconds: max(timeout, 0) - request.ageInMicroseconds / 1000)
             guard !deadline.hasPassed, !request.hasClientHungUp else { throw ConnectError.callerGaveUp }
-            let message: Request
-            do { message = try Request(wire: request.body) } catch { throw VirgaError(.badRequest, "\(error)") }
-            try VirgaError.validating(message.validateRequest)
+            let body = request.body
+            let message: Request =
+                try body.count < LargeWork.bytes ? Self.read(body) : await LargeWork.run { try Self.read(body) }
             return HTTPResponse(message: try await deadline.bind { try await handler(message) })
         }
+    }
+
+    private nonisolated static func read<Request: WireMessage>(_ body: Bytes) throws -> Request {
+        let message: Request
+        do { message = try Request(wire: body) } catch { throw VirgaError(.badRequest, "\(error)") }
+        try VirgaError.validating(message.validateRequest)
+        return message
     }
 
     package func serveHTTP(

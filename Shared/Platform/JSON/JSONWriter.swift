@@ -6,10 +6,12 @@ package struct JSONWriter: ~Copyable {
     @usableFromInline var storage: UnsafeMutablePointer<UInt8>
     @usableFromInline var capacity: Int
     @usableFromInline var count = 0
-    @usableFromInline var needsComma = false
+    @usableFromInline package var needsComma: Bool
 
-    package init(capacity: Int = 512) {
+    /// With another writer's `needsComma`, it goes on where that one stopped.
+    package init(capacity: Int = 512, needsComma: Bool = false) {
         self.capacity = capacity
+        self.needsComma = needsComma
         storage = .allocate(capacity: capacity)
     }
 
@@ -23,6 +25,13 @@ package struct JSONWriter: ~Copyable {
 
     package var byteCount: Int { count }
     package var bytes: [UInt8] { Array(UnsafeBufferPointer(start: storage, count: count)) }
+
+    package func withBytes(_ use: (UnsafeRawBufferPointer) -> Void) {
+        use(UnsafeRawBufferPointer(start: storage, count: count))
+    }
+
+    /// Drops what has been written, for a caller that has sent it on.
+    package mutating func removeBytes() { count = 0 }
 
     @inlinable @inline(__always) package mutating func beginObject() { begin(UInt8(ascii: "{")) }
     @inlinable @inline(__always) package mutating func endObject() { end(UInt8(ascii: "}")) }
@@ -57,17 +66,18 @@ package struct JSONWriter: ~Copyable {
     package mutating func integer(_ value: Int64) {
         separate(reserving: 20)
         if value < 0 { put(UInt8(ascii: "-")) }
-        let start = storage + count
-        var length = 0
         var rest = value.magnitude
-        repeat {
-            start[length] = UInt8(ascii: "0") &+ UInt8(truncatingIfNeeded: rest % 10)
-            length &+= 1
-            rest /= 10
-        } while rest > 0
-        var digits = UnsafeMutableBufferPointer(start: start, count: length)
-        digits.reverse()
+        var (length, power): (Int, UInt64) = (1, 10)
+        while rest >= power { (length, power) = (length &+ 1, power &* 10) }
         count += length
+        // Two digits at a time halves the divisions that wait for each other.
+        var end = storage + count
+        while rest >= 10 {
+            let pair = UInt8(truncatingIfNeeded: rest % 100)
+            (end, rest) = (end - 2, rest / 100)
+            (end[0], end[1]) = (UInt8(ascii: "0") &+ pair / 10, UInt8(ascii: "0") &+ pair % 10)
+        }
+        if length & 1 == 1 { end[-1] = UInt8(ascii: "0") &+ UInt8(truncatingIfNeeded: rest) }
     }
 
     /// Writes the shortest text that reads back as the same double. JSON has no infinity or NaN, so they become null.
@@ -151,7 +161,11 @@ package struct JSONWriter: ~Copyable {
         switch byte {
         case 0x22, 0x5C: put(byte)
         case 0x0A: put(UInt8(ascii: "n"))
-        default: for digit in ((byte < 16 ? "u000" : "u00") + String(byte, radix: 16)).utf8 { put(digit) }
+        default:
+            let digits: StaticString = "0123456789abcdef"
+            put(("u00" as StaticString).utf8Start, count: 3)
+            put(digits.utf8Start[Int(byte >> 4)])
+            put(digits.utf8Start[Int(byte & 15)])
         }
     }
 

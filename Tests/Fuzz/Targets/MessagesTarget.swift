@@ -21,7 +21,8 @@ extension FuzzTarget {
                 QueryOutcomes(outcomes: [
                     QueryOutcome(reply: nil, error: VirgaError(.tryAgainLater, "Busy")),
                     QueryOutcome(
-                        reply: QueryReply(runs: [RecordRun(zone: .publicDefault, records: [[1]])]), error: nil),
+                        reply: QueryReply(runs: [RecordRun(zone: .publicDefault, encodedRecords: [10, 1, 1])]),
+                        error: nil),
                 ])
             ]),
         ])

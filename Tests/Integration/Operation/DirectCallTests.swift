@@ -93,7 +93,7 @@ import VirgaWire
                 caller: caller(), zone: .callersDefault,
                 query: Query(type: "Jar", condition: Condition(filters: filters)))
         }
-        #expect(try await call(QueryService.runLong, query([mine]), at: .queries).runs.map(\.records.count) == [1])
+        #expect(try await call(QueryService.runLong, query([mine]), at: .queries).recordCount() == 1)
         let tooMany = query(Array(repeating: mine, count: 101))
         #expect(await refusal(QueryService.runLong, tooMany, at: .queries)?.kind == .limitExceeded)
     }

@@ -37,7 +37,7 @@ struct RequestHomeTests {
                     budget: Budget(rows: 1000, milliseconds: 60_000))
                 let request = QueryRequest(
                     caller: caller, zone: zone, query: Query(type: "Jar", condition: condition, sorts: sorts))
-                return try engine.run(request, isQuick: false).runs.flatMap(\.records).count
+                return try engine.run(request, isQuick: false).recordCount()
             }
             let rye = Condition(filters: [Filter(field: "label", comparator: .equals, value: .string("rye"))])
 

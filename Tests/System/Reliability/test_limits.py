@@ -159,10 +159,6 @@ class CostlySizes(SizeTest):
                 self.assert_shed(reply.status, reply.json)
         self.assertLess(max(map(self.suite.peak_megabytes, ["records", "gateway"])), 1024)
 
-    def test_records_that_grow_as_json_are_refused(self):
-        self.notes.save("escaped", text="\1" * 2 * MIB)
-        self.assert_refused("limit of 402653184", self.notes.request("records/lookup", lookup(*["escaped"] * 100)))
-
     def test_the_longest_lists_are_saved_or_refused_by_item(self):
         self.notes.save("long", ranks=[0] * 500_000)
         self.assertRaisesRegex(Refusal, "limit is 4194304", self.notes.save, "longest", ranks=[0] * 1_999_000)

@@ -2,6 +2,14 @@ import Testing
 import VirgaJSON
 
 struct JSONTests {
+    @Test func writesIntegersOfEveryLengthAndControlCharacters() {
+        let powers = sequence(first: Int64(1)) { $0 < .max / 10 ? $0 * 10 : nil }
+        for integer in powers.flatMap({ [$0 - 1, $0, $0 + 7, -$0] }) + [.min, .max] {
+            #expect(JSON.integer(integer).text == String(integer))
+        }
+        #expect(JSON.string("\0\u{1F}\t").text == #""\u0000\u001f\u0009""#)
+    }
+
     @Test func keepsIntegersDoublesAndBooleansApart() throws {
         let parsed = try JSON(parsing: "[1, 1.0, true, -9223372036854775808, 9223372036854775808, 1e2, null]".bytes)
         #expect(

@@ -21,6 +21,25 @@ struct WireTests {
 
     @Test func aRecordSurvivesTheRoundTrip() throws { #expect(try Record(wire: Self.record.wire) == Self.record) }
 
+    @Test func aViewReadsWhatProtobufCUnpacks() throws {
+        var record = Self.record
+        let numbers: [FieldValue] = [.int64(.min), .int64(.max), .int64(0), .double(-0.5), .timestamp(-1), .string("")]
+        record.fields += numbers.map { Field(name: "more", value: $0) }
+        record.created.timestamp = -5
+        var run = RecordRun(zone: .publicDefault)
+        for _ in 0..<2 { run.append(record.wire) }
+        var values: [FieldValue] = []
+        let rest = try run.scan { view in
+            #expect(view.name.elementsEqual(record.name.utf8) && view.modified.user.elementsEqual("_v".utf8))
+            #expect(view.created.timestamp == -5 && view.involvesSharing)
+            try view.forEachField { values.append(try $0.value()) }
+            return false
+        }
+        #expect(values == record.fields.map(\.value))
+        #expect(rest == run.encodedRecords.count / 2)
+        #expect(throws: WireError.self) { try RecordView.read(Bytes(record.wire.prefix(40))) { _ in } }
+    }
+
     @Test func theBytesAreOrdinaryProtobuf() {
         #expect(Hex.encode(Field(name: "n", value: .int64(-2)).wire) == "0a016e12021003")
     }

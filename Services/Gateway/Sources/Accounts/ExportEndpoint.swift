@@ -26,7 +26,10 @@ extension AccountAPI {
                     try await pipe.send(Self.lines(opening))
                     var page = first
                     while true {
-                        try await pipe.send(Self.lines(of: page, user: user.user, downloads: downloads))
+                        let lines = try await LargeWork.run { [page] in
+                            try Self.lines(of: page, user: user.user, downloads: downloads)
+                        }
+                        try await pipe.send(lines)
                         guard let next = page.next else { break }
                         // So that a slow reader costs one page of memory, and not two.
                         try await pipe.waitForRoom()
@@ -75,7 +78,9 @@ extension AccountAPI {
         return lines
     }
 
-    private static func lines(of page: UserExportPage, user: Text, downloads: @escaping RecordWriter.DownloadURL) throws
+    private nonisolated static func lines(
+        of page: UserExportPage, user: Text, downloads: @escaping RecordWriter.DownloadURL
+    ) throws
         -> Bytes
     {
         var writer = RecordWriter(user: user, writesExactValues: true, downloadURL: downloads)
@@ -84,5 +89,5 @@ extension AccountAPI {
         return lines(try page.records.map { JSON(["database": database.rawValue, "record": try writer.json($0)]) })
     }
 
-    private static func lines(_ values: [JSON]) -> Bytes { values.flatMap { $0.bytes + [0x0A] } }
+    private nonisolated static func lines(_ values: [JSON]) -> Bytes { values.flatMap { $0.bytes + [0x0A] } }
 }

@@ -65,7 +65,7 @@ struct AdminAPI {
         async throws -> Reply
     {
         try await gateway.services.records.call(
-            method, message, requestID: request.id, timeoutMilliseconds: Self.timeout)
+            method, message, requestID: request.id, timeoutMilliseconds: Self.timeout, isLarge: request.isLarge)
     }
 }
 

@@ -87,16 +87,26 @@ extension Gateway {
             (record: try $0.required("recordName", Read.name), field: try $0.required("fieldName", Read.identifier))
         }
         let lookup = LookupRequest(caller: call.caller, zone: try call.zone(), names: wanted.map(\.record))
-        let found = try await services.lookup.call(lookup, requestID: call.request.id, bytes: wanted.count * 4096)
-        let assets = try zip(wanted, found.results).enumerated().map { index, pair in
-            guard case .asset(let asset) = try pair.1.record.map(Record.init(wire:))?[field: pair.0.field] else {
-                throw ShapeError(pair.1.error?.reason.string ?? "the field '\(pair.0.field)' holds no asset").inside(
-                    "assets[\(index)]")
-            }
-            return asset
+        var assets: [Asset] = []
+        while assets.count < wanted.count {
+            let part =
+                try assets.isEmpty
+                ? await services.lookUp(lookup).results : await services.lookUp(lookup, after: assets.count)
+            assets += try Self.assets(in: part, named: wanted.map(\.field), from: assets.count)
         }
         let renewed = try await call.send(
             AssetService.rereference, AssetList(tenant: call.caller.tenant, assets: assets), to: services.assets)
         return HTTPResponse(JSON(["assets": renewed.assets.map { $0.json() }]))
+    }
+
+    private static func assets(in results: [RecordResult], named fields: [String], from start: Int) throws -> [Asset] {
+        try zip(start..<fields.count, results).map { index, result in
+            if let error = result.error, error.retryAfter != nil { throw error }
+            guard case .asset(let asset) = try result.record.map(Record.init(wire:))?[field: fields[index]] else {
+                throw ShapeError(result.error?.reason.string ?? "the field '\(fields[index])' holds no asset").inside(
+                    "assets[\(index)]")
+            }
+            return asset
+        }
     }
 }

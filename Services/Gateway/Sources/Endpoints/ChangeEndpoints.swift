@@ -13,7 +13,7 @@ extension Gateway {
         database("POST", "changes/zone", changesOfZones)
         database("POST", "records/changes") { call in
             let fetch = try ZoneFetch(call, zone: call.zone(), options: call.body)
-            return HTTPResponse(try await changes(fetch, for: call).page)
+            return try await ZoneChangesResponse(changes(fetch, for: call)).response(to: call.request)
         }
     }
 
@@ -30,39 +30,34 @@ extension Gateway {
         let fetches = try call.batch("zones") {
             try ZoneFetch(call, zone: $0.required("zoneID", Read.zoneID), options: $0)
         }
-        var zones: [JSON] = []
+        var pages: [ZoneChangesResponse.Page] = []
         var size = 0
         for fetch in fetches {
             let zone = JSON(["zoneID": (try? fetch.request.zone.resolved(for: call.caller)) ?? fetch.request.zone])
             guard size < Limits.pageBytes else {
-                zones.append(zone.merging(fetch.postponedPage))
+                pages.append(.init(head: zone, tail: fetch.postponedPage))
                 continue
             }
             do {
-                let changes = try await changes(fetch, for: call)
-                zones.append(zone.merging(changes.page))
-                size += changes.size
+                var page = try await changes(fetch, for: call)
+                page.head = zone
+                pages.append(page)
+                size += page.size
             } catch let error as VirgaError where error.retryAfter == nil {
-                zones.append(zone.merging(error.json(withDetails: call.request.wantsDetails)))
+                pages.append(.init(head: zone, tail: error.json(withDetails: call.request.wantsDetails)))
             }
         }
-        return HTTPResponse(JSON(["zones": zones]))
+        return try ZoneChangesResponse(zones: pages).response(to: call.request)
     }
 
-    private func changes(_ fetch: ZoneFetch, for call: Call) async throws -> (page: JSON, size: Int) {
+    private func changes(_ fetch: ZoneFetch, for call: Call) async throws -> ZoneChangesResponse.Page {
         let reply = try await call.send(RecordService.fetchZoneChanges, fetch.request, to: services.records)
         var writer = fetch.writer
         writer.zone = reply.zone
-        var records = JSONWriter()
-        records.beginArray()
-        for result in fetch.isReversed ? reply.results.reversed() : reply.results {
-            try writer.write(result, withDetails: call.request.wantsDetails, to: &records)
-        }
-        records.endArray()
-        let page = JSON([
-            "records": JSON.encoded(records.bytes), "syncToken": reply.syncToken, "moreComing": reply.moreComing,
-        ])
-        return (page, records.bytes.count)
+        var records = ResultList(writer: writer, withDetails: call.request.wantsDetails, namingZone: false)
+        records.take(fetch.isReversed ? reply.results.reversed() : reply.results)
+        let tail = JSON(["syncToken": reply.syncToken, "moreComing": reply.moreComing])
+        return ZoneChangesResponse.Page(head: .object([]), records: records, tail: tail)
     }
 }
 

@@ -16,9 +16,8 @@ extension Gateway {
     private func query(_ call: Call) async throws -> HTTPResponse {
         var request = try call.queryRequest()
         request.wantsSyncToken = try call.asksForSyncToken()
-        var writer = try call.recordWriter()
-        var reply = try await services.query.call(
-            request, requestID: call.request.id, bytes: call.request.body.count + 48 << 10)
+        let writer = try call.recordWriter()
+        var reply = try await services.query.call(request, for: call.caller, bytes: call.request.body.count + 24 << 10)
         let runsLong = reply.needsLongRun
         do {
             if runsLong { reply = try await call.send(QueryService.runLong, request, to: services.queries) }
@@ -27,26 +26,7 @@ extension Gateway {
             throw error
         }
         monitor.note(request.query, in: call.request, reply: reply, ranLong: runsLong)
-
-        var json = JSONWriter(capacity: 1000 * (1 + (reply.runs.first?.records.count ?? 0)))
-        json.beginObject()
-        json.key("records")
-        json.beginArray()
-        for run in reply.runs {
-            writer.zone = run.zone
-            for bytes in run.records { try writer.write(bytes, namingZone: true, to: &json) }
-        }
-        json.endArray()
-        if let marker = reply.continuationMarker {
-            json.key("continuationMarker")
-            json.string(marker)
-        }
-        if let token = reply.syncToken {
-            json.key("syncToken")
-            json.string(token)
-        }
-        json.endObject()
-        return HTTPResponse(json: json.bytes)
+        return try QueryResponse(reply, writer: writer).response(to: call.request)
     }
 
     private func explain(_ call: Call) async throws -> HTTPResponse {
@@ -57,7 +37,7 @@ extension Gateway {
         return HTTPResponse(
             JSON([
                 "indexes": plan?.indexes, "rowsExamined": plan?.rowsExamined, "orderedByIndex": plan?.isOrderedByIndex,
-                "suggestedIndexes": reply.suggestedIndexes, "recordCount": reply.runs.map(\.records.count).reduce(0, +),
+                "suggestedIndexes": reply.suggestedIndexes, "recordCount": try reply.recordCount(),
             ]))
     }
 

@@ -20,37 +20,50 @@ extension Gateway {
         }
         let writer = try call.recordWriter()
         let request = LookupRequest(caller: call.caller, zone: try call.zone(), names: wanted.map(\.name))
-        let reply = try await services.lookup.call(request, requestID: call.request.id, bytes: wanted.count * 4096)
-        return try RecordsResponse(reply, writer: writer, desiredKeys: wanted.map(\.keys), namingZone: true).response(
-            to: call.request)
+        let reply = try await services.lookUp(request)
+        var response = RecordsResponse(
+            reply, writer: writer, desiredKeys: wanted.map(\.keys), withDetails: call.request.wantsDetails,
+            namingZone: true)
+        if reply.results.count < wanted.count {
+            response.nextPart = { [services] in await services.lookUp(request, after: $0) }
+        }
+        return try response.response(to: call.request)
+    }
+
+    private nonisolated static func entry(_ json: JSON) throws -> (operation: RecordOperation, keys: [String]?) {
+        (
+            try Read.operation(json) { Text(Random.timeOrderedUUID()) },
+            try json.optional("desiredKeys", Read.desiredKeys)
+                ?? json.required("record") { try $0.optional("desiredKeys", Read.desiredKeys) }
+        )
     }
 
     private func modify(_ call: Call) async throws -> HTTPResponse {
         _ = try call.caller.signedInUser()
         let isNative = call.request.isNative
-        let entries = try call.batch("operations", isNative: isNative) { json in
-            (
-                operation: try Read.operation(json) { Text(Random.timeOrderedUUID()) },
-                keys: try json.optional("desiredKeys", Read.desiredKeys)
-                    ?? json.required("record") { try $0.optional("desiredKeys", Read.desiredKeys) }
-            )
-        }
+        let entries =
+            try call.request.isLarge
+            ? await call.largeBatch("operations", isNative: isNative, Self.entry)
+            : call.batch("operations", isNative: isNative, Self.entry)
         let (writer, zone) = (try call.recordWriter(), try call.zone())
         var request = ModifyRequest(
             caller: call.caller, zone: zone, operations: entries.map(\.operation),
             isAtomic: try call.body.optional("atomic", Read.bool),
             idempotency: try idempotency(of: call), isNative: isNative)
-        let fields = try await services.confirmingReceipts(
-            in: request.operations.map(\.fields), of: call.caller.tenant, requestID: call.request.id)
-        for index in fields.indices { request.operations[index].fields = fields[index] }
-        let reply = try await services.modify.call(request, requestID: call.request.id, bytes: call.request.body.count)
+        if request.operations.contains(where: { $0.fields.contains(where: \.holdsAssets) }) {
+            let fields = try await services.confirmingReceipts(
+                in: request.operations.map(\.fields), of: call.caller.tenant, requestID: call.request.id)
+            for index in fields.indices { request.operations[index].fields = fields[index] }
+        }
+        let reply = try await services.modify.call(request, for: call.caller, bytes: call.request.body.count)
+        let wantsDetails = call.request.wantsDetails
         if let refused = reply.results.first(where: { $0.error != nil && $0.error?.code != .atomicError }),
             let error = refused.error
         {
             monitor.note(error, in: call.request, recordName: refused.name)
         }
         return try RecordsResponse(
-            reply, writer: writer, desiredKeys: entries.map(\.keys), namingZone: call.request.wantsDetails
+            reply, writer: writer, desiredKeys: entries.map(\.keys), withDetails: wantsDetails, namingZone: wantsDetails
         ).response(to: call.request)
     }
 

@@ -81,7 +81,7 @@ final class LiveQueries {
 
     func follow(_ request: FollowRequest, bytes: Int) async throws -> FollowReply {
         let id = request.search.caller.requestID
-        let reply = try await follows.call(request, requestID: id, bytes: bytes)
+        let reply = try await follows.call(request, for: request.search.caller, bytes: bytes)
         guard reply.needsLongRun else { return reply }
         return try await gateway.services.queries.call(LiveService.followLong, request, requestID: id)
     }

@@ -74,13 +74,13 @@ final class Listeners {
 
     func take(_ ticket: CourierTicket, after: Int64? = nil, for request: HTTPRequest) async throws -> TakeReply {
         try await gateway.services.take.call(
-            TakeRequest(token: ticket.deviceToken, after: after), requestID: request.id, bytes: 4096)
+            TakeRequest(token: ticket.deviceToken, after: after), in: ticket.tenant, requestID: request.id, bytes: 4096)
     }
 
     /// If this fails, the notification is offered again a little later.
     func report(_ receipt: CourierReceipt, on ticket: CourierTicket, requestID: String) async {
         _ = try? await gateway.services.take.call(
-            TakeRequest(token: ticket.deviceToken, receipt: receipt), requestID: requestID, bytes: 0)
+            TakeRequest(token: ticket.deviceToken, receipt: receipt), in: ticket.tenant, requestID: requestID, bytes: 0)
         if !receipt.isDelivered { waiting[ticket.deviceToken]?.wakeup.signal() }
     }
 

@@ -42,8 +42,14 @@ extension PreparedQuery {
 
 extension QueryReply {
     func liveRecords() throws -> [LiveRecord] {
-        try runs.flatMap { run in
-            try run.records.map { LiveRecord(zone: run.zone, name: try Record(wire: $0).name, record: $0) }
+        var records: [LiveRecord] = []
+        for run in runs {
+            try run.scan { record in
+                let name = Text(String(decoding: record.name, as: UTF8.self))
+                records.append(LiveRecord(zone: run.zone, name: name, record: record.bytes))
+                return true
+            }
         }
+        return records
     }
 }

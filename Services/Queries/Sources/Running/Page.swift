@@ -14,7 +14,7 @@ struct Page {
 
     private(set) var entries: [Entry] = []
     private var capacity: Int
-    private var bytes = 0
+    private(set) var bytes = 0
 
     init(limit: Int) {
         capacity = limit + 1

@@ -33,7 +33,7 @@ struct Routes {
             try cipher.checkKeys(against: connection)
             try WordIndexUpgrade.begin(connection)
         }
-        readers = try SQLReaders(format, settings: host.settings, threads: 2)
+        readers = try SQLReaders(format, settings: host.settings, threads: CurrentProcess.parallelism)
         outbox = Outbox(news: try StoreWakeup(.records, settings: host.settings), writer: writer, readers: readers)
         journals = try Journals(writer: writer, readers: readers, settings: host.settings)
         host.checkReadiness = { [readers, writer] in

@@ -42,6 +42,10 @@ package enum CurrentProcess {
         _exit(2)
     }
 
+    /// How many threads should share work that only computes. Each of a store's readers has a cache of its own, so
+    /// past a few cores, replicas are the way to use more.
+    package static let parallelism = min(max(Int(virga_usable_cores()), 2), 6)
+
     package static var openFileLimit: Int { sysconf(Int32(_SC_OPEN_MAX)) }
 
     /// With `--supervisor`, has the kernel end this process when that parent dies, however it dies.

@@ -635,12 +635,12 @@ static const ProtobufCFieldDescriptor virga__queries__v1__record_run__field_desc
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
   {
-    "records",
+    "encoded_records",
     2,
-    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_LABEL_REQUIRED,
     PROTOBUF_C_TYPE_BYTES,
-    offsetof(Virga__Queries__V1__RecordRun, n_records),
-    offsetof(Virga__Queries__V1__RecordRun, records),
+    0,   /* quantifier_offset */
+    offsetof(Virga__Queries__V1__RecordRun, encoded_records),
     NULL,
     NULL,
     0,             /* flags */
@@ -648,7 +648,7 @@ static const ProtobufCFieldDescriptor virga__queries__v1__record_run__field_desc
   },
 };
 static const unsigned virga__queries__v1__record_run__field_indices_by_name[] = {
-  1,   /* field[1] = records */
+  1,   /* field[1] = encoded_records */
   0,   /* field[0] = zone */
 };
 static const ProtobufCIntRange virga__queries__v1__record_run__number_ranges[1 + 1] =

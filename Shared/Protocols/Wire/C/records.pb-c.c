@@ -1594,7 +1594,8 @@ const ProtobufCMessageDescriptor virga__records__v1__records_outcome__descriptor
   (ProtobufCMessageInit) virga__records__v1__records_outcome__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor virga__records__v1__lookup_request__field_descriptors[3] =
+static const protobuf_c_boolean virga__records__v1__lookup_request__is_continuation__default_value = 0;
+static const ProtobufCFieldDescriptor virga__records__v1__lookup_request__field_descriptors[4] =
 {
   {
     "caller",
@@ -1632,16 +1633,29 @@ static const ProtobufCFieldDescriptor virga__records__v1__lookup_request__field_
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
+  {
+    "is_continuation",
+    4,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_BOOL,
+    offsetof(Virga__Records__V1__LookupRequest, has_is_continuation),
+    offsetof(Virga__Records__V1__LookupRequest, is_continuation),
+    NULL,
+    &virga__records__v1__lookup_request__is_continuation__default_value,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
 };
 static const unsigned virga__records__v1__lookup_request__field_indices_by_name[] = {
   0,   /* field[0] = caller */
+  3,   /* field[3] = is_continuation */
   2,   /* field[2] = names */
   1,   /* field[1] = zone */
 };
 static const ProtobufCIntRange virga__records__v1__lookup_request__number_ranges[1 + 1] =
 {
   { 1, 0 },
-  { 0, 3 }
+  { 0, 4 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__lookup_request__descriptor =
 {
@@ -1651,7 +1665,7 @@ const ProtobufCMessageDescriptor virga__records__v1__lookup_request__descriptor 
   "Virga__Records__V1__LookupRequest",
   "virga.records.v1",
   sizeof(Virga__Records__V1__LookupRequest),
-  3,
+  4,
   virga__records__v1__lookup_request__field_descriptors,
   virga__records__v1__lookup_request__field_indices_by_name,
   1,  virga__records__v1__lookup_request__number_ranges,

@@ -22,15 +22,6 @@ package final class Arena {
         for block in blocks { block.deallocate() }
     }
 
-    /// Makes the memory available again. Nothing may still point into it.
-    func reset() {
-        if !blocks.isEmpty {
-            for block in blocks { block.deallocate() }
-            blocks = []
-        }
-        (next, room) = (firstBlock, Self.firstBlockSize)
-    }
-
     @inline(__always) func allocate(bytes: Int) -> UnsafeMutableRawPointer {
         let size = (bytes + 7) & ~7
         if size > room {

@@ -13,7 +13,6 @@ package final class EncodedSieve {
     private let hiddenInOwn: [Bytes]
     private let hiddenInOthers: [Bytes]
     private let user: Bytes?
-    private let arena = Arena()
     private var verdicts: [(fields: Bytes, isShown: Bool?)] = []
 
     package init(_ sieve: RecordSieve) {
@@ -40,7 +39,7 @@ package final class EncodedSieve {
         let known = verdicts.firstIndex { $0.fields == fields }
         if let known, let isShown = verdicts[known].isShown { return isShown }
         var isShown = false
-        try RecordView.read(encoded.bytes, in: arena) { view in
+        try RecordView.read(encoded.bytes) { view in
             let record =
                 try decidingFields.flatMap { view.involvesSharing ? nil : try view.copied(withFields: $0) }
                 ?? view.copied()

@@ -37,17 +37,19 @@ extension WireMessage {
 
     package func member(in arena: Arena) -> UnsafeMutablePointer<Message>? { filledMessage(in: arena) }
 
-    package init(wire bytes: Bytes) throws(WireError) {
-        let arena = Arena()
-        defer { withExtendedLifetime(arena) {} }
-        try self.init(member: Self.unpack(bytes, in: arena))
+    package init(wire bytes: Bytes) throws(WireError) { try self.init(unpacking: bytes, count: bytes.count) }
+
+    init(wire bytes: UnsafeBufferPointer<UInt8>) throws(WireError) {
+        try self.init(unpacking: bytes.baseAddress, count: bytes.count)
     }
 
-    static func unpack(_ bytes: Bytes, in arena: Arena) -> UnsafeMutablePointer<Message>? {
+    private init(unpacking bytes: UnsafePointer<UInt8>?, count: Int) throws(WireError) {
+        let arena = Arena()
+        defer { withExtendedLifetime(arena) {} }
         var allocator = arena.allocator
-        let descriptor = header(of: blankMessage(in: arena)).pointee.descriptor
-        let message = protobuf_c_message_unpack(descriptor, &allocator, bytes.count, bytes)
-        return UnsafeMutableRawPointer(message)?.assumingMemoryBound(to: Message.self)
+        let descriptor = Self.header(of: Self.blankMessage(in: arena)).pointee.descriptor
+        let message = protobuf_c_message_unpack(descriptor, &allocator, count, bytes)
+        try self.init(member: UnsafeMutableRawPointer(message)?.assumingMemoryBound(to: Message.self))
     }
 
     package var wire: Bytes {

@@ -24,12 +24,14 @@ extension AdminAPI {
             if let schema = page.schema {
                 entries.insert(JSON(["schema": schema.ckdb, "subscriptionShapes": schema.subscriptionShapes]), at: 0)
             }
-            entries += try page.entries.map { try $0.json(downloads: downloads) }
+            entries += try await LargeWork.run { try page.entries.map { try $0.json(downloads: downloads) } }
             return JSON(["entries": entries, "continuationMarker": page.next.map { Base64.encodeForURL($0.wire) }])
         }
         add("POST", Self.tenant + "/import") { request, body in
-            let entries = try body.required("entries") { list in
-                try list.list(limit: Limits.lenient.batchSize) { entry in Result { try Read.importEntry(entry) } }
+            let entries = try await LargeWork.run {
+                try body.required("entries") { list in
+                    try list.list(limit: Limits.lenient.batchSize) { entry in Result { try Read.importEntry(entry) } }
+                }
             }
             var message = ImportRequest(
                 tenant: try request.tenant, entries: entries.compactMap { try? $0.get() },

@@ -79,11 +79,11 @@ extension QueryRequest: WireMessage {
 
 package struct RecordRun: Sendable {
     package var zone: ZoneID
-    package var records: [Bytes]
+    package var encodedRecords: Bytes
 
-    package init(zone: ZoneID, records: [Bytes] = []) {
+    package init(zone: ZoneID, encodedRecords: Bytes) {
         self.zone = zone
-        self.records = records
+        self.encodedRecords = encodedRecords
     }
 }
 
@@ -94,12 +94,12 @@ extension RecordRun: WireMessage {
 
     package init(copying message: Virga__Queries__V1__RecordRun) throws(WireError) {
         try self.init(
-            zone: Wire.read(message.zone) as ZoneID, records: Wire.read(message.records, count: message.n_records))
+            zone: Wire.read(message.zone) as ZoneID, encodedRecords: Wire.read(message.encoded_records) as Bytes)
     }
 
     package func fill(_ message: inout Virga__Queries__V1__RecordRun, in arena: Arena) {
         message.zone = self.zone.member(in: arena)
-        (message.records, message.n_records) = arena.members(self.records)
+        message.encoded_records = self.encodedRecords.member(in: arena)
     }
 }
 

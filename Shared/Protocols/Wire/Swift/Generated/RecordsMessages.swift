@@ -138,11 +138,13 @@ package struct LookupRequest: Sendable {
     package var caller: Caller
     package var zone: ZoneID
     package var names: [Text]
+    package var isContinuation: Bool
 
-    package init(caller: Caller, zone: ZoneID, names: [Text] = []) {
+    package init(caller: Caller, zone: ZoneID, names: [Text] = [], isContinuation: Bool = false) {
         self.caller = caller
         self.zone = zone
         self.names = names
+        self.isContinuation = isContinuation
     }
 }
 
@@ -154,13 +156,18 @@ extension LookupRequest: WireMessage {
     package init(copying message: Virga__Records__V1__LookupRequest) throws(WireError) {
         try self.init(
             caller: Wire.read(message.caller) as Caller, zone: Wire.read(message.zone) as ZoneID,
-            names: Wire.read(message.names, count: message.n_names))
+            names: Wire.read(message.names, count: message.n_names),
+            isContinuation: Wire.read(message.is_continuation) as Bool)
     }
 
     package func fill(_ message: inout Virga__Records__V1__LookupRequest, in arena: Arena) {
         message.caller = self.caller.member(in: arena)
         message.zone = self.zone.member(in: arena)
         (message.names, message.n_names) = arena.members(self.names)
+        if self.isContinuation != false {
+            message.has_is_continuation = 1
+            message.is_continuation = self.isContinuation.member(in: arena)
+        }
     }
 }
 

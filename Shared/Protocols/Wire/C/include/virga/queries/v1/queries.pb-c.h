@@ -74,14 +74,14 @@ struct  Virga__Queries__V1__RecordRun
   ProtobufCMessage base;
   Virga__Model__V1__ZoneID *zone;
   /*
-   * Each an encoded virga.model.v1.Record.
+   * Encoded virga.model.v1.Records, as a message would hold them in a repeated member 1. In one piece, they cost the
+   * same to pass on whatever their number.
    */
-  size_t n_records;
-  ProtobufCBinaryData *records;
+  ProtobufCBinaryData encoded_records;
 };
 #define VIRGA__QUERIES__V1__RECORD_RUN__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__queries__v1__record_run__descriptor) \
-    , NULL, 0,NULL }
+    , NULL, {0,NULL} }
 
 
 struct  Virga__Queries__V1__QueryReply

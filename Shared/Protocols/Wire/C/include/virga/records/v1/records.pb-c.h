@@ -81,7 +81,7 @@ struct  Virga__Records__V1__RecordResult
 
 
 /*
- * One result for each name or operation, in order.
+ * One result for each name or operation, in order. A lookup's results end early once they come to a page.
  */
 struct  Virga__Records__V1__RecordsReply
 {
@@ -123,10 +123,15 @@ struct  Virga__Records__V1__LookupRequest
    */
   size_t n_names;
   ProtobufCBinaryData *names;
+  /*
+   * For the names that an earlier reply left out. Their total size has been checked.
+   */
+  protobuf_c_boolean has_is_continuation;
+  protobuf_c_boolean is_continuation;
 };
 #define VIRGA__RECORDS__V1__LOOKUP_REQUEST__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__lookup_request__descriptor) \
-    , NULL, NULL, 0,NULL }
+    , NULL, NULL, 0,NULL, 0, 0 }
 
 
 struct  Virga__Records__V1__LookupBatch

@@ -6,7 +6,7 @@ import VirgaWire
 
 /// Writes records straight from their stored bytes into a reply. This is the gateway's hot path.
 struct RecordWriter {
-    typealias DownloadURL = (Asset, _ record: Text, ZoneID) -> String
+    typealias DownloadURL = @Sendable (Asset, _ record: Text, ZoneID) -> String
 
     /// `nil` for every field.
     var desiredKeys: [String]?
@@ -20,7 +20,6 @@ struct RecordWriter {
     private let writesExactValues: Bool
     /// Spelt once for all the records.
     private var zoneJSON = Bytes()
-    private let arena = Arena()
     private let downloadURL: DownloadURL
 
     /// Set `zone` before writing.
@@ -38,7 +37,10 @@ struct RecordWriter {
     /// The zone that the records are in.
     var zone: ZoneID {
         get { values.zone }
-        set { (values.zone, zoneJSON) = (newValue, JSONWriter.bytes(of: newValue.write)) }
+        set {
+            guard newValue != values.zone || zoneJSON.isEmpty else { return }
+            (values.zone, zoneJSON) = (newValue, JSONWriter.bytes(of: newValue.write))
+        }
     }
 
     /// This writer, with whichever options `json` sets.
@@ -70,35 +72,37 @@ struct RecordWriter {
     func json(_ record: Bytes) throws -> JSON { try .written { try write(record, namingZone: true, to: &$0) } }
 
     func write(_ bytes: Bytes, namingZone: Bool, to json: inout JSONWriter) throws {
-        try RecordView.read(bytes, in: arena) { record in
-            json.beginObject()
-            json.key("recordName")
-            json.string(utf8: record.name)
-            json.key("recordType")
-            json.string(utf8: record.type)
-            json.key("recordChangeTag")
-            json.string(utf8: record.changeTag)
-            json.key("fields")
-            json.beginObject()
-            try record.forEachField { try write($0, of: record, to: &json) }
-            json.endObject()
-            json.literal(#""pluginFields":{}"#)
-            json.key("created")
-            write(record.created, to: &json)
-            json.key("modified")
-            write(record.modified, to: &json)
-            json.literal(#""deleted":false"#)
-            if namingZone {
-                json.key("zoneID")
-                json.encoded(zoneJSON)
-            }
-            if record.involvesSharing {
-                var shown = try record.copied()
-                if hidesShareLinks { shown.shortGUID = nil }
-                json.members(of: shown.sharingJSON(in: zone, for: user, withDetails: showsAccessRequests))
-            }
-            json.endObject()
+        try RecordView.read(bytes) { try write($0, namingZone: namingZone, to: &json) }
+    }
+
+    func write(_ record: RecordView, namingZone: Bool, to json: inout JSONWriter) throws {
+        json.beginObject()
+        json.key("recordName")
+        json.string(utf8: record.name)
+        json.key("recordType")
+        json.string(utf8: record.type)
+        json.key("recordChangeTag")
+        json.string(utf8: record.changeTag)
+        json.key("fields")
+        json.beginObject()
+        try record.forEachField { try write($0, of: record, to: &json) }
+        json.endObject()
+        json.literal(#""pluginFields":{}"#)
+        json.key("created")
+        write(record.created, to: &json)
+        json.key("modified")
+        write(record.modified, to: &json)
+        json.literal(#""deleted":false"#)
+        if namingZone {
+            json.key("zoneID")
+            json.encoded(zoneJSON)
         }
+        if record.involvesSharing {
+            var shown = try record.copied()
+            if hidesShareLinks { shown.shortGUID = nil }
+            json.members(of: shown.sharingJSON(in: zone, for: user, withDetails: showsAccessRequests))
+        }
+        json.endObject()
     }
 
     private func write(_ field: RecordView.FieldView, of record: RecordView, to json: inout JSONWriter) throws {
@@ -106,21 +110,23 @@ struct RecordWriter {
         guard desiredKeys?.contains(where: { $0.utf8.elementsEqual(name) }) ?? true else { return }
         json.key(utf8: name)
         guard let string = field.string, !field.isEncrypted else {
-            let value = try field.value()
-            var values = values
-            if value.kind == .asset {
-                let name = Text(String(decoding: record.name, as: UTF8.self))
-                values.downloadURL = { [downloadURL, zone] in downloadURL($0, name, zone) }
-            }
-            return values.write(
-                value, exactValue: writesExactValues ? try field.exactValue() : nil, isEncrypted: field.isEncrypted,
-                hasEncryptedTag: field.hasEncryptedTag, to: &json)
+            let (value, exactValue) = (try field.value(), writesExactValues ? try field.exactValue() : nil)
+            return (value.kind == .asset ? valuesWithDownloads(of: record) : values).write(
+                value, exactValue: exactValue, isEncrypted: field.isEncrypted, hasEncryptedTag: field.hasEncryptedTag,
+                to: &json)
         }
         json.beginObject()
         json.key("value")
         json.string(utf8: string)
         json.literal(#""type":"STRING""#)
         json.endObject()
+    }
+
+    private func valuesWithDownloads(of record: RecordView) -> ValueWriter {
+        var values = values
+        let name = Text(String(decoding: record.name, as: UTF8.self))
+        values.downloadURL = { [downloadURL, zone] in downloadURL($0, name, zone) }
+        return values
     }
 
     /// Virga does not tell one user which of another's devices wrote a record, but decoders need the key.
