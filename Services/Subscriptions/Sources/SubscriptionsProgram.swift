@@ -36,7 +36,7 @@ package final class SubscriptionsProgram {
         try Words.loadLibrary()
         records = try RPCClient(.records, settings: settings)
         writer = try SQLWriter(.subscriptions, settings: settings)
-        readers = try SQLReaders(.subscriptions, settings: settings, threads: 2)
+        readers = try SQLReaders(.subscriptions, settings: settings, threads: 3)
         newNotifications = try StoreWakeup(.subscriptions, settings: settings)
         interests = OutboxInterests(records: records, readers: readers)
         membership = Membership(writer: writer)
@@ -58,18 +58,15 @@ package final class SubscriptionsProgram {
 
     private func wakeSenders() { newNotifications.announce([QueueNews.pushes.rawValue]) }
 
-    /// Makes a page's notifications, and wakes whoever delivers them.
-    private func dispatch(_ page: ReadOutboxReply, lease: Membership.Lease) async throws {
-        var next = 0
-        while next < page.entries.count {
-            // A deleted record's space is free only once its event has left the outbox.
-            let (end, work) = try await writer.write(freesSpace: true) { [next] in
-                try Dispatcher.dispatch(page, from: next, lease: lease, in: $0, now: Clock.now)
-            }
-            if work.forListeners { newNotifications.signal() }
-            if work.forChannels { wakeSenders() }
-            next = end
-        }
+    private func beginWork(on page: OutboxPage, lease: Membership.Lease) throws -> any PageWork {
+        let means = NotificationWork.Means(
+            writer: writer, readers: readers,
+            findRoles: { [records] in try await records.call(OutboxService.findRoles, $0) },
+            didQueue: { [self] work in
+                if work.forListeners { newNotifications.signal() }
+                if work.forChannels { wakeSenders() }
+            })
+        return try NotificationWork(page, lease: lease, means: means)
     }
 
     private func channel(named name: String) throws -> (any DeliveryChannel)? {
@@ -107,17 +104,23 @@ package final class SubscriptionsProgram {
             if let address = request.bundleID { try channel?.check(address: address) }
             // The device may have taken its queue to another lane.
             defer { if request.bundleID != nil { wakeSenders() } }
-            return try await writer.write { try Devices(connection: $0).register(request, now: Clock.now) }
+            return try await writer.write(turn: Turn(request.caller.tenant)) {
+                try Devices(connection: $0).register(request, now: Clock.now)
+            }
         }
         rpc.serve(SubscriptionService.unregisterDevice) { [writer] request in
-            try await writer.write { try Devices(connection: $0).unregister(request) }
+            try await writer.write(turn: Turn(request.caller.tenant)) {
+                try Devices(connection: $0).unregister(request)
+            }
         }
         rpc.serve(SubscriptionService.ensureWebPushKey, webPushKey)
         rpc.serve(SubscriptionService.setBadge) { [writer] request in
-            try await writer.write { try Devices(connection: $0).setBadge(request) }
+            try await writer.write(turn: Turn(request.caller.tenant)) { try Devices(connection: $0).setBadge(request) }
         }
         rpc.serve(SubscriptionService.readLog) { [writer] request in
-            try await writer.write { try InstallationLog(connection: $0).read(request, now: Clock.now) }
+            try await writer.write(turn: Turn(request.caller.tenant)) {
+                try InstallationLog(connection: $0).read(request, now: Clock.now)
+            }
         }
         rpc.serve(SubscriptionService.take) { [writer] batch in
             let allowance = BatchAllowance()
@@ -132,12 +135,17 @@ package final class SubscriptionsProgram {
 
     private func startBackgroundWork(on host: ServiceHost) {
         for sender in senders { sender.start(on: host) }
-        OutboxFollower(for: .subscriptions, records: records, writer: writer, membership: membership, store: dispatch)
+        OutboxFollower(for: .subscriptions, records: records, writer: writer, membership: membership, begin: beginWork)
             .start(on: host)
         host.keepDoing("stating interests") { [interests] in try await interests.narrowUnstatedTenants() }
         host.keepDoing("forgetting watched changes") { [writer, start = Clock.uptimeMilliseconds] in
             guard Clock.uptimeMilliseconds - start >= Limits.graceAfterStart else { return Int(Clock.minute) }
             return try await writer.write { try Tap(in: $0, now: Clock.now).forgetOldEvents() } ? 0 : Int(Clock.minute)
+        }
+        host.keepDoing("erasing dropped devices' logs") { [writer, readers] in
+            guard let device = try await readers.read({ try $0.droppedLogs.first() }) else { return 10_000 }
+            try await writer.write(freesSpace: true) { try $0.droppedLogs.eraseSlice(of: device) }
+            return 0
         }
         host.keepDoing("forgetting old notifications") { [writer, retention] in
             let hasMore = try await writer.write {
@@ -150,7 +158,9 @@ package final class SubscriptionsProgram {
     private func serveAdministration(on rpc: RPCServer) {
         rpc.serve(TapService.readTap, readTap)
         rpc.serve(SubscriptionService.reset) { [writer] tenant in
-            try await writer.write { try TenantRemoval(connection: $0).reset(tenant) }
+            while try await writer.write(
+                turn: Turn(tenant), { try TenantRemoval(connection: $0).resetSlice(of: tenant) })
+            {}
             return ResetReply()
         }
         rpc.serve(ContainerService.erase) { [self] container in
@@ -210,22 +220,34 @@ package final class SubscriptionsProgram {
             ? []
             : try await records.call(RecordService.checkSubscriptions, check, requestID: request.caller.requestID)
                 .verdicts
-        return try await writer.write { connection in
-            let subscriptions = try UserSubscriptions(request.caller, in: connection)
-            var verdicts = verdicts[...]
-            let results = try request.operations.map { requested in
-                var operation = requested
-                if requested.subscription != nil {
-                    let verdict = verdicts.popFirst()
-                    guard let checked = verdict?.subscription else {
-                        return SubscriptionResult(id: requested.id, error: verdict?.error ?? .serverFault)
-                    }
-                    operation.subscription = checked
-                }
-                return try subscriptions.apply(operation, nowMicroseconds: Clock.nowMicroseconds)
-            }
-            return SubscriptionsReply(results: results)
+        var unread = verdicts[...]
+        let operations = request.operations.map { requested -> (operation: SubscriptionOperation, error: VirgaError?) in
+            guard requested.subscription != nil else { return (requested, nil) }
+            var operation = requested
+            let verdict = unread.popFirst()
+            operation.subscription = verdict?.subscription
+            return (operation, operation.subscription == nil ? verdict?.error ?? .serverFault : nil)
         }
+        // Each operation stands alone, so a large request takes several turns at the writer.
+        var results: [SubscriptionResult] = []
+        repeat {
+            let rest = operations[results.count...]
+            results += try await writer.write(turn: Turn(request.caller.tenant)) { connection -> [SubscriptionResult] in
+                var subscriptions = try UserSubscriptions(request.caller, in: connection)
+                var done: [SubscriptionResult] = []
+                let stint = Stint()
+                for (operation, error) in rest {
+                    if let error {
+                        done.append(SubscriptionResult(id: operation.id, error: error))
+                    } else {
+                        done.append(try subscriptions.apply(operation, nowMicroseconds: Clock.nowMicroseconds))
+                    }
+                    if stint.isOver { break }
+                }
+                return done
+            }
+        } while results.count < operations.count
+        return SubscriptionsReply(results: results)
     }
 
     private func watch(_ request: WatchRequest) async throws -> WatchReply {

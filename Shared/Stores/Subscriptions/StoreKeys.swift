@@ -26,7 +26,10 @@ extension SQLRow {
     }
 }
 
-extension Set<Int64> {
-    /// The text that PostgreSQL casts to `BIGINT[]`.
-    var postgresArray: String { "{" + map(String.init).joined(separator: ",") + "}" }
+extension SQLConnection {
+    /// The text that SQLite reads with `json_each`, or that PostgreSQL casts to `BIGINT[]`.
+    func list(_ numbers: Set<Int64>) -> String {
+        let joined = numbers.map(String.init).joined(separator: ",")
+        return dialect == .sqlite ? "[\(joined)]" : "{\(joined)}"
+    }
 }

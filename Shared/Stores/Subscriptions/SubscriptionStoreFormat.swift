@@ -10,12 +10,12 @@ extension StoreFormat {
             TapTable.definition, TopicTable.definition, SubscriptionTable.definition, DeviceTable.definition,
             NotificationTable.definition, TappedEventTable.definition, ChannelKeyTable.definition,
             ReplicaTable.definition, WebhookTable.definition, WebhookMessageTable.definition,
-            WebhookErasureTable.definition,
+            WebhookErasureTable.definition, DroppedLogTable.definition,
         ], upgrades: [fromVersion1])
 
-    /// Version 1 had one delivery channel, and named its columns after that.
+    /// Version 1 had one delivery channel, and named its columns after that. Its topics were single equalities.
     private static let fromVersion1 = StoreUpgrade([
-        TableMove("subscriptions"), TableMove("topics"),
+        TableMove("topics") { _ in }, TableMove("subscriptions", rowsPerSlice: 200, copy: SubscriptionTable.refile),
         TableMove("devices") { slice in
             let kept = """
                 id, tenant, member, token, has_courier, installation, session, registered_at, badge, taken_position,

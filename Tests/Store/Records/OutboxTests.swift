@@ -12,14 +12,15 @@ extension RecordStoreScene {
     }
 
     /// Offers the outbox the creation of a public record.
-    fileprivate func create(_ type: String, in id: Int64? = nil) throws {
+    fileprivate func create(_ type: String, in id: Int64? = nil, bytes: Int = 1) throws {
         let event = Event.recordChanged(
-            .init(kind: .create, type: type, encoded: [1]), by: .init(id: [1], zone: .publicDefault))
+            .init(kind: .create, type: type, encoded: Bytes(repeating: 1, count: bytes)),
+            by: .init(id: [1], zone: .publicDefault))
         try connection.outbox.add(event, in: .public(of: id ?? tenant), of: catalog(id), nowMicroseconds: 0)
     }
 
     fileprivate func waiting(in parts: Range<Int> = OutboxParts.all) throws -> [(type: String?, place: OutboxPlace)] {
-        try connection.outbox.page(for: .subscriptions, in: parts, likely: Set(parts), limit: 6400, bytes: 1 << 20).rows
+        try connection.outbox.pages(for: .subscriptions, in: parts, likely: Set(parts)).pages.joined()
             .map { ($0.committed.event.changedRecord?.type, $0.place) }
     }
 }
@@ -86,6 +87,44 @@ struct OutboxTests {
 
             try scene.connection.outbox.acknowledge(handled, for: .subscriptions)
             #expect(try scene.waiting().map(\.type) == ["New"])
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func tenantsTakeTurnsAndAPageEndsAtAMebibyte(on backend: Backend) async throws {
+        try await RecordStoreScene.run(on: backend) { scene in
+            try scene.connection.interests.markUnstatedEverywhere(for: .subscriptions)
+            try scene.connection.tenants.restampAll()
+            for _ in 0..<4 { try scene.create("Jar", bytes: 600_000) }
+            try scene.create("Lid", in: scene.other)
+            func types(in parts: Range<Int> = OutboxParts.all, after last: Int64 = 0, busy: Set<Int64> = []) throws
+                -> [[String?]]
+            {
+                try scene.connection.outbox.pages(
+                    for: .subscriptions, in: parts, likely: Set(parts), after: last, busy: busy
+                )
+                .pages.map { $0.map { $0.committed.event.changedRecord?.type } }
+            }
+            let part = Home.public(of: scene.other).outboxPart
+            try #require(part != Home.public(of: scene.tenant).outboxPart)
+
+            #expect(try types() == [["Jar", "Jar"], ["Lid"]])
+            #expect(try types(after: scene.tenant) == [["Lid"], ["Jar", "Jar"]])
+            #expect(try types(busy: [scene.tenant]) == [["Lid"]])
+            #expect(try types(in: part..<part + 1) == [["Lid"]])
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func aDeletedTenantsRowsAreNotReadWhileTheyGo(on backend: Backend) async throws {
+        try await RecordStoreScene.run(on: backend) { scene in
+            let (tenants, outbox) = (scene.connection.tenants, scene.connection.outbox)
+            try scene.connection.interests.state([.everything], of: .subscriptions, in: scene.catalog())
+            for _ in 0..<3 { try scene.create("Jar", bytes: 3 << 20) }
+
+            try tenants.markDeleted(scene.tenant)
+            try tenants.eraseSlice(of: scene.tenant)
+            #expect(try outbox.count() == 1 && scene.waiting().isEmpty && tenants.firstDeleted() != nil)
+            try tenants.eraseSlice(of: scene.tenant)
+            #expect(try outbox.count() == 0 && tenants.firstDeleted() == nil)
         }
     }
 

@@ -89,9 +89,7 @@ private struct Scene {
                 id: write.id, tenant: Self.tenant, committedAt: 1, event: .zoneCreated(by: write))
             return OutboxEntry(position: 0, event: event.message)
         }
-        try await store.write {
-            try Dispatcher.dispatch(ReadOutboxReply(entries: entries), lease: .sole, in: $0, now: Clock.now)
-        }
+        try await store.write { try $0.dispatch(OutboxPage(tenant: Self.tenant, tenantNumber: 1, entries: entries)) }
     }
 
     func answer(_ results: DeliveryResult...) { channel.script = results }

@@ -101,7 +101,8 @@ struct ReplicaTests {
         }
         let write = Event.Write(id: Random.bytes(16), zone: ZoneID(name: "Pantry", owner: "ann"))
         let event = CommittedEvent(id: write.id, tenant: Self.tenant, committedAt: 1, event: .zoneCreated(by: write))
-        let page = ReadOutboxReply(entries: [OutboxEntry(position: 1, event: event.message)])
+        let page = OutboxPage(
+            tenant: Self.tenant, tenantNumber: 1, entries: [OutboxEntry(position: 1, event: event.message)])
         let locks =
             "SELECT 1 FROM pg_locks l JOIN pg_database d ON d.oid = l.database WHERE datname = current_database()"
 
@@ -118,7 +119,7 @@ struct ReplicaTests {
         }
         let isLocked = SQL(unsafeText: locks + " AND relation = to_regclass('channel_keys') AND granted")
         while try await !pair.first.read({ try $0.exists(isLocked) }) { try await Task.sleep(for: .milliseconds(10)) }
-        try await pair.first.write { try Dispatcher.dispatch(page, lease: lease, in: $0, now: 2) }
+        try await pair.first.write { try $0.dispatch(page, lease: lease) }
         try await removal
 
         #expect(try await pair.first.read { try $0.integer("SELECT count(*) FROM notifications") } == 1)

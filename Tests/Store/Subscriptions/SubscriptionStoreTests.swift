@@ -33,7 +33,9 @@ extension SQLConnection {
 struct SubscriptionStoreTests {
     @Test(arguments: Backend.allCases) func aSubscriptionIsFoundByItsNameAndItsTopic(on backend: Backend) async throws {
         try await backend.newStore(.subscriptions).write { connection in
-            let (table, topics) = (connection.subscriptions(of: pantry), Topics(in: .init(.public, of: "")))
+            let (table, topics) = (
+                connection.subscriptions(of: pantry), Topics(in: .init(.public, of: ""), type: "Jar")
+            )
             // The same letter, composed and decomposed.
             let names: [Text] = ["\u{E9}", "e\u{301}"]
             for (user, name) in [("ann", names[0]), ("ann", names[1]), ("bob", names[0])] as [(Text, Text)] {
@@ -45,16 +47,17 @@ struct SubscriptionStoreTests {
             #expect(try table.page(after: first.id, limit: 5).map(\.user) == ["ann", "bob"])
             #expect(try table.page(after: 0, of: "bob", limit: 5).count == 1)
             #expect(try table.count(of: "ann") == 2 && table.totalBytes(of: "ann") > table.totalBytes(of: "bob"))
-            #expect(
-                try [10, 11].map { try table.filed(under: topics.ofType("Jar"), savedBefore: $0).count } == [0, 3])
+            let index = connection.topics(of: pantry)
+            let (some, rest) = try index.page(of: topics.all, limit: 2)
+            #expect(try table.find(Set(some)).map(\.user) == ["ann", "ann"])
+            #expect(try rest.map { try index.page(of: $0, limit: 2).subscriptions.count } == 1)
+            #expect(try index.first(in: Topics(in: .init(.public, of: ""), type: "Ja").all) == nil)
+            #expect(try connection.subscriptions(of: cellar).find(Set(some)).isEmpty)
             #expect(try connection.subscriptions(of: cellar).page(after: 0, limit: 5).isEmpty)
 
-            try table.removeAll(of: "ann")
-            #expect(try table.filed(under: topics.ofType("Jar"), savedBefore: 11).map(\.user) == ["bob"])
-            let index = connection.topics(of: pantry)
-            #expect(try ["Jar", "Ja"].map { try index.hasAny(startingWith: topics.ofType($0)) } == [true, false])
-            try table.removeAll()
-            #expect(try !index.hasAny(startingWith: topics.ofType("Jar")))
+            for id in try table.someIDs(of: "ann", limit: 5) { try table.remove(id) }
+            #expect(try table.existing(among: Set(some)).isEmpty)
+            #expect(try index.page(of: topics.all, limit: 5).subscriptions == table.someIDs(of: nil, limit: 5))
         }
     }
 
@@ -63,7 +66,8 @@ struct SubscriptionStoreTests {
             let devices = connection.devices
             let (phone, browser) = (try connection.addDevice(1, lane: lane), try connection.addDevice(2))
             try devices.update(phone, with: .init(installation: nil, session: nil, route: nil, at: 20))
-            try devices.setBadge(of: phone, to: 4)
+            try devices.setBadges(of: "ann", installation: nil, in: pantry, to: 4)
+            try devices.setBadges(of: "ann", installation: "ann/tablet", in: pantry, to: 9)
             try devices.incrementBadge(of: phone)
 
             let row = try #require(try devices.find(phone))
@@ -87,7 +91,7 @@ struct SubscriptionStoreTests {
             let log = try connection.log(of: one)
             try #require(log.map(\.payload) == [[1], [2]])
             #expect(try connection.notify(other, of: 1))
-            #expect(try notifications.listeners(notifiedAfter: log[1].position) == [[2]])
+            #expect(try notifications.listeners(notifiedAfter: log[1].position, limit: 9).map(\.token) == [[2]])
 
             try devices.setTaken(by: one, to: log[0].position)
             try notifications.setOffer(of: log[0].position, in: pantry, until: 50)
@@ -96,6 +100,21 @@ struct SubscriptionStoreTests {
 
             try devices.remove(one)
             #expect(try notifications.oldest(limit: 10).map(\.device) == [other])
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func aLongLogGoesInSlicesAfterItsDevice(on backend: Backend) async throws {
+        try await backend.newStore(.subscriptions).write { connection in
+            let (notifications, device) = (connection.notifications, try connection.addDevice(1))
+            for number in Int64(0)..<600 {
+                try notifications.add(
+                    .init(to: device, noticeID: [1], subscription: number, queuedAt: 1, payload: [], isPush: false))
+            }
+            try connection.devices.remove(device)
+            #expect(try notifications.oldest(limit: 1000).count == 100 && notifications.countUntaken() == 0)
+
+            try connection.droppedLogs.eraseSlice(of: #require(try connection.droppedLogs.first()))
+            #expect(try notifications.oldest(limit: 1000).isEmpty && connection.droppedLogs.first() == nil)
         }
     }
 

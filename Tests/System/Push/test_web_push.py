@@ -128,8 +128,41 @@ class WebPushTests(PushCase):
         # Had either waited for a free place, a request would have had to time out.
         reasons = {row.get("reason") for row in self.listed("deliveries")}
         self.assertEqual(reasons - {None}, {"The push service is not answering"})
+        # Another container's push is not put off, even at that service.
+        self.setUp()
+        self.add_browser(service=stalling)
+        self.subscribe()
+        self.save("c")
+        self.await_outcomes("sent")
         release.set()
         wait_until("all are sent", lambda: all(browser.accepted for browser in stalled), 60)
+
+    def test_a_container_with_much_to_match_delays_no_other(self):
+        busy, browser = self.app, self.add_browser()
+        # No index helps with these, so each of the notes is tried against each of them.
+        unwanted = {"fieldName": "text", "comparator": "NOT_EQUALS", "fieldValue": {"value": ""}}
+        query = {
+            "subscriptionType": "query",
+            "firesOn": ["create"],
+            "query": {"recordType": "Note", "filterBy": [unwanted]},
+        }
+        for batch in range(3):
+            ids = [f"{batch}-{number}" for number in range(1000)]
+            operations = [{"operationType": "create", "subscription": query | {"subscriptionID": name}} for name in ids]
+            self.app.database("public/subscriptions/modify", {"operations": operations}, self.ann)
+        self.save(*map(str, range(1000)))
+        self.save("last", text="matches")
+
+        self.setUp()
+        other = self.add_browser()
+        self.subscribe()
+        self.save("a")
+        self.assertEqual(names(other.wait_for()), ["a"])
+        self.app = busy
+        self.assertEqual((self.listed("deliveries"), browser.accepted), ([], []))
+        reset = f"/virga/1/admin/containers/{busy.container}/reset"
+        response, _ = self.suite.fetch("POST", reset, "{}", Authorization=f"Bearer {self.suite.admin_token}")
+        self.assertEqual(response.status, 200)
 
     def test_a_user_at_the_limit_loses_the_browser_that_registered_longest_ago(self):
         first, *_ = [self.add_browser() for _ in range(50)]

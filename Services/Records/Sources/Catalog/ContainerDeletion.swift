@@ -35,8 +35,6 @@ struct ContainerDeletion {
     func erase(_ container: String) throws {
         for tenant in try lockTenants(of: container) {
             try connection.tenants.markDeleted(tenant)
-            // Each change names the container, so one that stayed would stop the outbox or reach the next of that name.
-            try connection.outbox.removeAll(in: tenant)
             try connection.deletedContainers.add(container, at: Clock.now)
             try connection.tenants.eraseSlice(of: tenant)
         }

@@ -10,7 +10,7 @@ import VirgaWire
 /// Each write announces the parts that it added to, so a read waits without looking, and on Citus asks only those shards.
 @EventLoop
 final class Outbox {
-    private struct Page: Sendable {
+    private struct Reading: Sendable {
         let reply: ReadOutboxReply
         let emptyParts: Set<Int>
         /// Whether an event waits for earlier ones in other parts.
@@ -18,7 +18,6 @@ final class Outbox {
         let isDistributed: Bool
     }
 
-    private nonisolated static let eventsPerPage = 1000
     /// A replica can die between its commit and its announcement, so on Citus every part is read this often. Elsewhere
     /// one statement reads them all, at the end of each wait.
     private static let sweepInterval: Int64 = 10_000
@@ -55,8 +54,8 @@ final class Outbox {
             let (signals, rest) = (wakeup.signals, isStopping ? 0 : Int(end - Clock.uptimeMilliseconds))
             let likely = takeNews(of: parts, for: consumer)
             if !likely.isEmpty || rest <= 0 && !isDistributed {
-                let page = try await page(of: parts, likely: likely, for: consumer)
-                if !page.reply.entries.isEmpty || page.isHeldBack { return page.reply }
+                let reading = try await read(request, likely: likely, for: consumer)
+                if !reading.reply.pages.isEmpty || reading.isHeldBack { return reading.reply }
             }
             guard rest > 0 else { return ReadOutboxReply() }
             await wakeup.wait(after: signals, milliseconds: Int(end - Clock.uptimeMilliseconds))
@@ -93,20 +92,24 @@ final class Outbox {
         news.formUnion(parts.map { OutboxTable.topic(ofPart: $0, for: consumer) })
     }
 
-    private func page(of parts: Range<Int>, likely: Set<Int>, for consumer: OutboxConsumer) async throws -> Page {
+    private func read(_ request: ReadOutboxRequest, likely: Set<Int>, for consumer: OutboxConsumer) async throws
+        -> Reading
+    {
         var unfinished = likely
         defer { putBack(unfinished, for: consumer) }
-        let page = try await readers.read { try Self.page(of: parts, likely: likely, for: consumer, in: $0) }
-        isDistributed = page.isDistributed
-        unfinished = likely.subtracting(page.emptyParts).union(page.reply.entries.map(\.part))
-        return page
+        let reading = try await readers.read { try Self.read(request, likely: likely, for: consumer, in: $0) }
+        isDistributed = reading.isDistributed
+        unfinished = likely.subtracting(reading.emptyParts).union(
+            reading.reply.pages.flatMap { $0.entries.map(\.part) })
+        return reading
     }
 
     /// How many rows wait, of all consumers, and for how many seconds the oldest has.
     func backlog() async throws -> (rows: Double, seconds: Double) {
         try await readers.read { connection in
-            let oldest = try OutboxConsumer.allCases.compactMap { try connection.outbox.oldest(for: $0)?.committedAt }
-            let lag = oldest.min().map { max(0, Double(Clock.nowMicroseconds - $0) / 1e6) }
+            let lag = try connection.outbox.oldest().map {
+                max(0, Double(Clock.nowMicroseconds - $0.committedAt) / 1e6)
+            }
             return (Double(try connection.outbox.count()), lag ?? 0)
         }
     }
@@ -134,58 +137,48 @@ final class Outbox {
         UnstatedTenants(tenants: try connection.interests.unstatedTenants(for: OutboxConsumer(named: request.consumer)))
     }
 
-    /// Each changed record comes with its type and its readers as they are now, which a consumer cannot look up.
-    private nonisolated static func page(
-        of parts: Range<Int>, likely: Set<Int>, for consumer: OutboxConsumer, in connection: SQLConnection
-    ) throws -> Page {
-        let (rows, emptyParts) = try connection.outbox.page(
-            for: consumer, in: parts, likely: likely, limit: eventsPerPage, bytes: Limits.pageBytes)
-        let seesAll = parts == OutboxParts.all && !connection.isDistributed
-        var reply = ReadOutboxReply()
-        var catalog: Catalog?
-        var tenantsWithRoles = Set<Tenant>()
-        for row in rows {
-            let committed = row.committed
-            var entry = OutboxEntry(position: row.place.position, part: row.place.part, event: committed.message)
-            if catalog?.tenant != committed.tenant { catalog = try Catalog.load(committed.tenant, in: connection) }
-            if !seesAll, consumer.needsAfterAllEarlier(committed.event), let catalog {
-                let inPage = reply.entries.count { $0.event.tenant == committed.tenant }
-                if try connection.outbox.has(moreThan: inPage, before: entry.position, of: catalog.id, for: consumer) {
-                    break
-                }
-            }
-            if case .recordChanged(let record, let write) = committed.event, let catalog,
-                let type = catalog.type(named: record.type)
-            {
-                entry.typeIndex = reply.types.lastIndex(of: type) ?? reply.types.count
-                if entry.typeIndex == reply.types.count { reply.types.append(type) }
-                if write.zone.ownersScope == .public, !consumer.mirrors {
-                    try addReaders(of: record, to: &entry, type: type, tenant: catalog.id, in: connection)
-                    if type.limitsReading, tenantsWithRoles.insert(catalog.tenant).inserted {
-                        reply.roles += try connection.roles.all(in: catalog.id).map {
-                            RoleHolding(tenant: catalog.tenant, user: $0.user, role: $0.role)
-                        }
-                    }
-                }
-            }
-            reply.entries.append(entry)
-        }
-        return Page(
-            reply: reply, emptyParts: emptyParts, isHeldBack: reply.entries.count < rows.count,
-            isDistributed: connection.isDistributed)
+    @Sendable nonisolated static func roles(_ request: FindRolesRequest, in connection: SQLConnection) throws
+        -> RoleHoldings
+    {
+        let held = try connection.roles.held(
+            byEachOf: request.users, tenant: Catalog.load(request.tenant, in: connection).id)
+        return RoleHoldings(holdings: held.map { RoleHolding(user: $0.user, role: $0.role) })
     }
 
-    /// Every subscriber is signed in, so a grant to all users is as good as one to the world.
-    private nonisolated static func addReaders(
-        of record: Event.ChangedRecord, to entry: inout OutboxEntry, type: RecordType, tenant: Int64,
-        in connection: SQLConnection
-    ) throws {
-        guard case .only(let includesCreator, let roles) = Readers(of: type) else {
-            entry.isReadableByAll = true
-            return
+    /// Each page comes with its records' types as they are now, which a consumer cannot look up.
+    private nonisolated static func read(
+        _ request: ReadOutboxRequest, likely: Set<Int>, for consumer: OutboxConsumer, in connection: SQLConnection
+    ) throws -> Reading {
+        let parts = request.firstPart..<request.endPart
+        let (pages, emptyParts) = try connection.outbox.pages(
+            for: consumer, in: parts, likely: likely, after: request.lastTenant, busy: Set(request.busyTenants))
+        let seesAll = parts == OutboxParts.all && !connection.isDistributed
+        var (reply, isHeldBack) = (ReadOutboxReply(), false)
+        for rows in pages {
+            guard let tenant = rows.first?.committed.tenant else { continue }
+            let catalog = try Catalog.load(tenant, in: connection)
+            var (entries, types) = ([OutboxEntry](), Set<String>())
+            for row in rows {
+                let event = row.committed.event
+                if !seesAll, consumer.needsAfterAllEarlier(event),
+                    try connection.outbox.has(
+                        moreThan: entries.count, before: row.place.position, of: catalog.id, for: consumer)
+                {
+                    isHeldBack = true
+                    break
+                }
+                if let record = event.changedRecord { types.insert(record.type) }
+                entries.append(
+                    OutboxEntry(position: row.place.position, part: row.place.part, event: row.committed.message))
+            }
+            guard !entries.isEmpty else { continue }
+            reply.pages.append(
+                OutboxPage(
+                    tenant: tenant, tenantNumber: catalog.id, entries: entries,
+                    types: types.compactMap { catalog.type(named: $0) }))
         }
-        if includesCreator { entry.readers.append(try Record(wire: record.encoded).created.user) }
-        for role in roles { entry.readers += try connection.roles.holders(of: role, tenant: tenant) }
+        return Reading(
+            reply: reply, emptyParts: emptyParts, isHeldBack: isHeldBack, isDistributed: connection.isDistributed)
     }
 }
 

@@ -89,6 +89,7 @@ extension Routes {
         rpc.serve(OutboxService.read) { try await outbox.read($0) }
         writing(OutboxService.stateInterests, Outbox.state)
         reading(OutboxService.listUnstated, Outbox.unstated)
+        reading(OutboxService.findRoles, Outbox.roles)
         writing(RecordService.findUnreferenced, BlobUse.unreferenced)
     }
 }

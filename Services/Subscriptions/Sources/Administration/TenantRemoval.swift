@@ -6,14 +6,21 @@ import VirgaWire
 
 /// Deletes this service's part of a tenant that is reset, or of a container that is deleted.
 struct TenantRemoval {
+    private static let notificationsPerSlice = 1000
+
     let connection: SQLConnection
 
-    /// Deletes the subscriptions and the notifications. Devices stay, and their listeners are told to resync.
-    func reset(_ tenant: Tenant) throws {
+    /// Deletes some of the subscriptions, or else of the notifications, and returns whether there may be more. Devices stay,
+    /// and their listeners are told to resync.
+    func resetSlice(of tenant: Tenant) throws -> Bool {
         try connection.lock(.logs, .exclusive)
-        try connection.subscriptions(of: tenant).removeAll()
-        try connection.devices.setAllForgotten(in: tenant)
-        try connection.notifications.removeAll(in: tenant)
+        guard try connection.subscriptions(of: tenant).removeSome(of: nil) else { return true }
+        let old = try connection.notifications.oldest(in: tenant, limit: Self.notificationsPerSlice)
+        for (device, position) in Dictionary(old.map { ($0.device, $0.position) }, uniquingKeysWith: max) {
+            try connection.devices.setForgotten(of: device, to: position)
+        }
+        if let last = old.last { try connection.notifications.remove(in: tenant, through: last.position) }
+        return old.count == Self.notificationsPerSlice
     }
 
     /// Deletes a slice of the container's subscriptions, devices, notifications, keys and webhooks.

@@ -5,139 +5,138 @@ import VirgaSubscriptionStore
 import VirgaWire
 import VirgaWords
 
-/// Acts on a page of the outbox: it finds the subscriptions that each event fires, and drops what an ended session or
-/// a deleted user leaves behind.
+/// Finds the notifications that one tenant's page of the outbox makes, a slice at a time.
 ///
-/// It matches without a lock, so replicas do that side by side, and takes the lock on the logs only to store the outcome.
-struct Dispatcher {
-    /// The start of the topics of one record type, in one database of one tenant.
-    private struct TypePrefix: Hashable {
-        let tenant: Tenant
-        let bytes: Bytes
+/// It only reads, so it holds up no writer, and replicas match side by side. A slice may end in the middle of an event. If
+/// that event is begun again after a crash, the logs refuse what they have already.
+struct Dispatcher: Sendable {
+    /// What is to be stored of a slice before the next is matched.
+    struct Slice: Sendable {
+        fileprivate var fanout: Fanout
+        /// The subscriptions that fire once and have.
+        fileprivate var spent = Set<Int64>()
+        /// The events that it finishes, if an administrator is watching.
+        fileprivate var tapped: [CommittedEvent] = []
+
+        var isEmpty: Bool { fanout.count == 0 && spent.isEmpty && tapped.isEmpty }
+
+        func store(lease: Membership.Lease, in connection: SQLConnection, now: Int64) throws -> Fanout.NewWork {
+            try lease.lock(.logs, in: connection)
+            var work = try fanout.append(in: connection, now: now)
+            if !tapped.isEmpty, try Tap(in: connection, now: now).keep(tapped) { work.forListeners = true }
+            for subscription in spent { try connection.subscriptions(of: fanout.tenant).remove(subscription) }
+            return work
+        }
     }
 
-    /// A transaction ends with the event that brings it to this many notifications.
-    private static let notificationsPerTransaction = 5000
+    private static let subscriptionsPerRead = 200
+    private static let mostUsersRemembered = 20_000
 
-    private let connection: SQLConnection
-    /// Whether any query subscription is filed under a prefix, as far as this page has asked.
-    private var watchedTypes: [TypePrefix: Bool] = [:]
-    private var fanout: Fanout
-    /// The subscriptions that fire once and have, with their tenants.
-    private var spent: [Int64: Tenant] = [:]
-    private let now: Int64
-    /// By user, where rules may ask for them.
-    private let roles: [Text: [RoleHolding]]
+    /// How many of the events are finished, once the latest slice is stored.
+    private(set) var finished = 0
+    /// Matching goes on only when it has been told these users' roles.
+    private(set) var usersInQuestion: [Text] = []
+    private var page: EventPage
+    private var search = CandidateSearch()
+    private var candidates: ArraySlice<CandidateSearch.Candidate> = []
+    /// The last device that has had the first candidate's notice.
+    private var lastDevice: Int64 = 0
+    /// They are read after the page's events committed, so a role that was taken away before an event does not count.
+    private var roles: [Text: [String]] = [:]
 
-    /// Handles the page's entries from `start` on, or the first of those, and returns where it ended. An event that it has
-    /// seen before queues nothing again.
-    static func dispatch(
-        _ page: ReadOutboxReply, from start: Int = 0, lease: Membership.Lease, in connection: SQLConnection, now: Int64
-    ) throws -> (end: Int, work: Fanout.NewWork) {
-        var dispatcher = Dispatcher(connection: connection, roles: page.roles, now: now)
-        var events: [CommittedEvent] = []
-        for entry in page.entries[start...] where dispatcher.fanout.count < notificationsPerTransaction {
-            let committed = try CommittedEvent(entry.event)
-            let type = entry.typeIndex.flatMap { page.types.indices.contains($0) ? page.types[$0] : nil }
-            for database in committed.event.databases {
-                try dispatcher.notify(of: committed, in: database, type: type) {
-                    database.scope != .public || entry.isReadableByAll || entry.readers.contains($0)
+    init(_ page: OutboxPage) throws { self.page = try EventPage(page) }
+
+    var tenant: Tenant { page.tenant }
+
+    /// The events about accounts that come next. Nothing later is matched until they are `skipped`.
+    var accountEvents: ArraySlice<CommittedEvent> { page.events[finished...].prefix { $0.event.write == nil } }
+
+    mutating func skip(accountEvents count: Int) {
+        finished += count
+        search.skip(to: finished)
+    }
+
+    mutating func learn(_ holdings: [RoleHolding]) {
+        if roles.count > Self.mostUsersRemembered { roles = [:] }
+        for user in usersInQuestion { roles[user] = [] }
+        for holding in holdings { roles[holding.user, default: []].append(holding.role) }
+        usersInQuestion = []
+    }
+
+    mutating func match(in connection: SQLConnection, now: Int64, within stint: Stint = Stint()) throws -> Slice {
+        var slice = Slice(fanout: Fanout(tenant: tenant))
+        var rows: [Int64: SubscriptionTable.Row?] = [:]
+        repeat {
+            guard let candidate = candidates.first else {
+                let next = search.unfinished
+                guard next < page.events.count, page.events[next].event.write != nil else { break }
+                let topics = connection.topics(of: tenant)
+                candidates = try search.nextBatch(of: &page, in: topics, within: stint)[...]
+                continue
+            }
+            if rows[candidate.subscription] == nil { rows = try nextRows(in: connection) }
+            if case let row?? = rows[candidate.subscription], !slice.spent.contains(row.id),
+                row.savedAt < page.events[candidate.event].committedAt
+            {
+                guard roles[row.user] != nil || !dependsOnRoles(candidate.event) else {
+                    usersInQuestion = Array(Set(rows.values.compactMap { $0?.user }).filter { roles[$0] == nil })
+                    break
+                }
+                if let notice = try notice(of: candidate.event, for: row, now: now) {
+                    lastDevice =
+                        try slice.fanout.gather(notice, subscription: row.id, after: lastDevice, in: connection) ?? 0
+                    if lastDevice > 0 { break }
+                    if row.subscription.firesOnce { slice.spent.insert(row.id) }
                 }
             }
-            events.append(committed)
+            lastDevice = 0
+            candidates.removeFirst()
+        } while !slice.fanout.isFull && !stint.isOver
+        let end = candidates.first?.event ?? search.unfinished
+        if end > finished, try connection.taps.find(tenant)?.openUntil ?? 0 > 0 {
+            slice.tapped = Array(page.events[finished..<end])
         }
-        return (start + events.count, try dispatcher.store(events, lease: lease))
+        finished = end
+        return slice
     }
 
-    private init(connection: SQLConnection, roles: [RoleHolding], now: Int64) {
-        self.connection = connection
-        self.now = now
-        self.roles = Dictionary(grouping: roles, by: \.user)
-        fanout = Fanout(connection: connection, now: now)
-    }
-
-    private func store(_ events: [CommittedEvent], lease: Membership.Lease) throws -> Fanout.NewWork {
-        let watched = try connection.taps.openTenants()
-        let isWatched = events.contains { watched.contains($0.tenant) }
-        let ends = events.filter { $0.event.write == nil }
-        guard fanout.count > 0 || isWatched || !spent.isEmpty || !ends.isEmpty else { return Fanout.NewWork() }
-        try lease.lock(.logs, in: connection)
-        var work = try fanout.append()
-        if isWatched, try Tap(in: connection, now: now).keep(events) { work.forListeners = true }
-        for (subscription, tenant) in spent { try connection.subscriptions(of: tenant).remove(subscription) }
-        // A device's log goes with it, so it does not matter that later events have just added to that.
-        var copies = Set<Bytes>()
-        for committed in ends where copies.insert(committed.id).inserted { try clearUp(after: committed) }
-        return work
-    }
-
-    private func clearUp(after committed: CommittedEvent) throws {
-        let devices = Devices(connection: connection)
-        switch committed.event {
-        case .sessionsEnded(let sessions, let user):
-            try devices.remove(of: user, in: committed.tenant) { $0.session.map(sessions.contains) ?? false }
-        case .userBanned(let user):
-            // The ban may have been lifted by now.
-            try devices.remove(of: user, in: committed.tenant) { $0.registeredAt <= committed.committedAt / 1000 }
-        case .userDeleted(let user):
-            try devices.remove(of: user, in: committed.tenant) { _ in true }
-            try connection.subscriptions(of: committed.tenant).removeAll(of: user)
-        case .recordChanged, .zoneCreated, .zoneDeleted, .accessChanged: break
+    /// Those of the next candidates, with `nil` for one that has gone.
+    private func nextRows(in connection: SQLConnection) throws -> [Int64: SubscriptionTable.Row?] {
+        var rows: [Int64: SubscriptionTable.Row?] = [:]
+        for candidate in candidates.prefix(Self.subscriptionsPerRead) {
+            rows.updateValue(nil, forKey: candidate.subscription)
         }
+        for row in try connection.subscriptions(of: tenant).find(Set(rows.keys)) { rows[row.id] = row }
+        return rows
     }
 
-    /// `mayRead` says whether a user may read the event's record.
-    private mutating func notify(
-        of committed: CommittedEvent, in database: WatchedDatabase, type: RecordType?, mayRead: (Text) -> Bool
-    ) throws {
-        let (candidates, whole) = try self.candidates(for: committed, topics: Topics(in: database))
-        for row in candidates where spent[row.id] == nil {
-            // It is matched as the subscriber may see it, or whether it fires would give a hidden value away.
-            let sieve = try access(of: row.user, in: database.scope, of: committed.tenant).sieve(for: type)
-            let record = sieve.map { whole.flatMap($0.sifted) } ?? whole
-            guard row.subscription.fires(on: committed.event, record: record, type: type, splitter: Words()),
-                mayRead(row.user),
-                let notice = Notice(
-                    of: committed, record: record, for: row.subscription, in: database.scope, of: row.user)
-            else { continue }
-            try fanout.gather(notice, subscription: row.id)
-            if row.subscription.firesOnce { spent[row.id] = committed.tenant }
+    private func recordType(at index: Int) -> RecordType? {
+        page.events[index].event.changedRecord.flatMap { page.type(named: $0.type) }
+    }
+
+    private func dependsOnRoles(_ index: Int) -> Bool {
+        guard page.events[index].event.write?.zone.ownersScope == .public, let type = recordType(at: index) else {
+            return false
         }
+        if case .only(_, let roles) = Readers(of: type), !roles.isEmpty { return true }
+        return type.limitsReading
     }
 
-    private func access(of user: Text, in scope: Scope, of tenant: Tenant) -> RecordAccess {
-        let caller = Caller(tenant: tenant, scope: scope, user: user, device: nil, requestID: "")
-        return RecordAccess(caller: caller, now: now, words: Words()) { [roles] in
-            roles[user, default: []].filter { $0.tenant == tenant }.map(\.role)
-        }
-    }
-
-    /// The subscriptions saved before the event and filed under its topics, oldest first. The record is decoded only
-    /// if a query subscription could need it.
-    private mutating func candidates(for committed: CommittedEvent, topics: Topics) throws -> (
-        [SubscriptionTable.Row], Record?
-    ) {
-        var keys: Set<Bytes> = committed.event.write?.zone.isDefault == false ? [topics.anyChange] : []
+    /// `nil` unless the event fires the subscription, and its user may read the record.
+    private mutating func notice(of index: Int, for row: SubscriptionTable.Row, now: Int64) throws -> Notice? {
+        let (committed, type, held) = (page.events[index], recordType(at: index), roles[row.user] ?? [])
         var record: Record?
-        if let changed = committed.event.changedRecord,
-            try isWatched(TypePrefix(tenant: committed.tenant, bytes: topics.ofType(changed.type)))
-        {
-            let decoded = try Record(wire: changed.encoded)
-            keys.formUnion(topics.all(for: decoded))
-            record = decoded
+        if row.subscription.query != nil {
+            let caller = Caller(tenant: tenant, scope: row.scope, user: row.user, device: nil, requestID: "")
+            let access = RecordAccess(caller: caller, now: now, words: Words()) { held }
+            let whole = try page.record(at: index)
+            guard try access.isGranted(.read, on: type, creator: whole.created.user) else { return nil }
+            // It is matched as the subscriber may see it, or whether it fires would give a hidden value away.
+            record = if let sieve = try access.sieve(for: type) { sieve.sifted(whole) } else { whole }
         }
-        let table = connection.subscriptions(of: committed.tenant)
-        var found: [Int64: SubscriptionTable.Row] = [:]
-        for key in keys {
-            for row in try table.filed(under: key, savedBefore: committed.committedAt) { found[row.id] = row }
+        guard row.subscription.fires(on: committed.event, record: record, type: type, splitter: Words()) else {
+            return nil
         }
-        return (found.values.sorted { $0.id < $1.id }, record)
-    }
-
-    private mutating func isWatched(_ prefix: TypePrefix) throws -> Bool {
-        if let known = watchedTypes[prefix] { return known }
-        let isWatched = try connection.topics(of: prefix.tenant).hasAny(startingWith: prefix.bytes)
-        watchedTypes[prefix] = isWatched
-        return isWatched
+        return Notice(of: committed, record: record, for: row.subscription, in: row.scope, of: row.user)
     }
 }

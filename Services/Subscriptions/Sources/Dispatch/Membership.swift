@@ -22,6 +22,8 @@ final class Membership {
         fileprivate let leads: Bool
         fileprivate let holder: (replica: Int64, lease: Int64)?
 
+        func isSame(as other: Lease) -> Bool { holder?.lease == other.holder?.lease }
+
         /// Takes the lock under which a page that was read with this lease is stored. It throws `Lost` if another replica
         /// may have gone on meanwhile, since the page could then be older than what is stored, or hold what has been erased.
         func lock(_ lock: SubscriptionStoreLock, in connection: SQLConnection) throws {

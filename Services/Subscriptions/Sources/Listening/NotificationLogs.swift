@@ -7,6 +7,7 @@ import VirgaWire
 /// Each device's notifications in order, as the courier and event streams read them.
 struct NotificationLogs {
     private static let eventsPerTake = 32
+    private static let notificationsPerWatch = 5000
     /// How long a gateway has to say what became of a courier's reply. It waits less than this for the listener.
     private static let offerLifetime = Clock.minute / 2
 
@@ -60,7 +61,8 @@ struct NotificationLogs {
 
     func notified(after position: Int64?) throws -> WatchReply {
         let end = try notifications.lastPosition()
-        return WatchReply(position: end, tokens: try notifications.listeners(notifiedAfter: position ?? end))
+        let page = try notifications.listeners(notifiedAfter: position ?? end, limit: Self.notificationsPerWatch)
+        return WatchReply(position: page.last?.position ?? end, tokens: Array(Set(page.compactMap(\.token))))
     }
 
     /// Returns whether there may be more to forget.

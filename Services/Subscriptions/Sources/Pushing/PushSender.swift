@@ -122,7 +122,9 @@ final class PushSender {
             // A key that was replaced meanwhile says nothing against the new one.
             if openLanes[lane]?.connection === connection { logRetry(in: lane, reason.string) } else { result = nil }
         }
-        await writer.storeAnswer { [result, retryDelay = channel.retryDelay] in
+        let device = turn.device
+        await writer.storeAnswer(of: device.tenant, lane: "pushes \(device.number % 4)") {
+            [result, retryDelay = channel.retryDelay] in
             try PushQueue(connection: $0, now: Clock.now).finish(turn, with: result, retryDelay: retryDelay)
         }
         busy[lane]?.end(turn.device)

@@ -57,14 +57,19 @@ struct Devices {
     /// A caller that names no installation sets the badge of all the user's devices.
     func setBadge(_ request: SetBadgeRequest) throws -> Empty {
         let caller = request.caller
-        for device in try table.all(of: caller.signedInUser(), in: caller.tenant)
-        where caller.installation == nil || caller.installation == device.installation {
-            try table.setBadge(of: device.id, to: request.badge)
-        }
+        try table.setBadges(
+            of: caller.signedInUser(), installation: caller.installation, in: caller.tenant, to: request.badge)
         return Empty()
     }
 
-    func remove(of user: Text, in tenant: Tenant, where isGone: (DeviceTable.Row) -> Bool) throws {
-        for device in try table.all(of: user, in: tenant) where isGone(device) { try table.remove(device.id) }
+    /// Removes such devices for a stint, and returns whether none is left.
+    func removeSome(of user: Text, in tenant: Tenant, where isGone: (DeviceTable.Row) -> Bool) throws -> Bool {
+        var gone = try table.all(of: user, in: tenant).filter(isGone)
+        let stint = Stint()
+        while let device = gone.popLast() {
+            try table.remove(device.id)
+            if stint.isOver { break }
+        }
+        return gone.isEmpty
     }
 }

@@ -9,6 +9,8 @@ struct UserSubscriptions {
     private let table: SubscriptionTable
     private let user: Text
     private let scope: Scope
+    /// How many the user has in all databases, once that has been needed.
+    private var count: Int64?
 
     init(_ caller: Caller, in connection: SQLConnection) throws {
         table = connection.subscriptions(of: caller.tenant)
@@ -26,22 +28,24 @@ struct UserSubscriptions {
     }
 
     /// Saving under an ID that exists replaces that subscription, and saving the same one again changes nothing.
-    func apply(_ operation: SubscriptionOperation, nowMicroseconds: Int64) throws -> SubscriptionResult {
+    mutating func apply(_ operation: SubscriptionOperation, nowMicroseconds: Int64) throws -> SubscriptionResult {
         let id = operation.id
         let old = try table.find(id, of: user, in: scope)
         guard let subscription = operation.subscription else {
             guard let old else { return notFound(id) }
             try table.remove(old.id)
+            count? -= 1
             return SubscriptionResult(id: id)
         }
         if old == nil, operation.mustExist { return notFound(id) }
         let encoded = subscription.wire
         guard encoded != old?.subscription.wire else { return SubscriptionResult(id: id, subscription: subscription) }
+        if old == nil, count == nil { count = try table.count(of: user) }
         let problem = try Limits.subscriptionProblem(
-            bytes: encoded.count, isNew: old == nil, count: { try table.count(of: user) },
+            bytes: encoded.count, isNew: old == nil, count: { count ?? 0 },
             totalBytes: { try table.totalBytes(of: user) })
         if let problem { return SubscriptionResult(id: id, error: VirgaError(kind: .limitExceeded, problem)) }
-        if let old { try table.remove(old.id) }
+        if let old { try table.remove(old.id) } else { count? += 1 }
         try table.add(subscription, of: user, in: scope, savedAt: nowMicroseconds)
         return SubscriptionResult(id: id, subscription: subscription)
     }

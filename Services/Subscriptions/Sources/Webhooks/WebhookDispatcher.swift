@@ -5,64 +5,82 @@ import VirgaSubscriptionStore
 import VirgaWire
 import VirgaWords
 
-/// Queues the messages that a page of the outbox makes. It finds them before it takes the lock on the queues.
-struct WebhookDispatcher {
-    private struct Match {
+/// Finds the messages that one tenant's page of the outbox makes, a slice at a time. It only reads.
+struct WebhookDispatcher: Sendable {
+    fileprivate struct Match: Sendable {
+        let webhook: Int64
         let committed: CommittedEvent
         /// `nil` for a deleted account that the webhook is not told of, but whose messages it erases.
         let message: WebhookMessage?
     }
 
-    let connection: SQLConnection
-    let policy: WebhookPolicy
-    let now: Int64
+    /// What is to be queued before the next slice is matched.
+    struct Slice: Sendable {
+        let tenant: Tenant
+        fileprivate var matches: [Match] = []
 
-    /// Returns the webhooks whose queues have just become full.
-    func dispatch(_ page: ReadOutboxReply, lease: Membership.Lease) throws -> [StoredWebhook] {
-        let found = try Dictionary(grouping: page.entries, by: \.event.tenant).compactMap { tenant, entries in
-            let declared = Set(entries.compactMap(\.typeIndex)).filter(page.types.indices.contains).map {
-                page.types[$0]
+        var isEmpty: Bool { matches.isEmpty }
+        var erasesUser: Bool { matches.contains { $0.committed.event.deletedUser != nil } }
+
+        /// Returns the webhooks whose queues have just become full.
+        func queue(lease: Membership.Lease, in connection: SQLConnection, policy: WebhookPolicy, now: Int64) throws
+            -> [StoredWebhook]
+        {
+            try lease.lock(.webhooks, in: connection)
+            return try connection.webhooks.all(in: tenant).compactMap { webhook in
+                var queue = WebhookQueue(webhook, in: connection, policy: policy, now: now)
+                for match in matches where match.webhook == webhook.id {
+                    if let user = match.committed.event.deletedUser { try queue.beginErasure(of: user) }
+                    if let message = match.message { try queue.offer(message, of: match.committed) }
+                }
+                if queue.webhook != webhook { try queue.save() }
+                return webhook.missingSince == nil && queue.webhook.missingSince != nil ? queue.webhook : nil
             }
-            let matches = try match(entries.map { try CommittedEvent($0.event) }, in: tenant, types: declared)
-            return matches.isEmpty ? nil : (tenant: tenant, matches: matches)
         }
-        guard !found.isEmpty else { return [] }
-        try lease.lock(.webhooks, in: connection)
-        return try found.flatMap { try queue($0.matches, in: $0.tenant) }
     }
 
-    /// By each webhook's `id`.
-    private func match(_ events: [CommittedEvent], in tenant: Tenant, types: [RecordType]) throws -> [Int64: [Match]] {
-        let webhooks = try connection.webhooks.all(in: tenant)
-        let filters = webhooks.map { webhook in
-            WebhookFilter(
-                webhook.query, in: webhook.database, declared: types.first { $0.name == webhook.query.type },
-                splitter: Words())
+    private static let messagesPerSlice = 200
+    private static let bytesPerSlice = 1 << 20
+
+    /// How many of the events are finished, once the latest slice is queued.
+    private(set) var finished = 0
+    private var page: EventPage
+    /// The webhooks that have been tried with the next event.
+    private var tried = Set<Int64>()
+
+    init(_ page: OutboxPage) throws { self.page = try EventPage(page) }
+
+    mutating func match(in connection: SQLConnection) throws -> Slice {
+        let webhooks = try connection.webhooks.all(in: page.tenant)
+        let filters = webhooks.map {
+            WebhookFilter($0.query, in: $0.database, declared: page.type(named: $0.query.type), splitter: Words())
         }
-        var matches: [Int64: [Match]] = [:]
-        for committed in events where !webhooks.isEmpty {
+        var (slice, bytes) = (Slice(tenant: page.tenant), 0)
+        if webhooks.isEmpty { finished = page.events.count }
+        let stint = Stint()
+        while finished < page.events.count {
+            let committed = page.events[finished]
             let changed = committed.event.changedRecord
-            let record = try changed.map { try Record(wire: $0.encoded) }
+            let record = changed == nil ? nil : try page.record(at: finished)
             let previous = try changed?.previous.map { try Record(wire: $0) }
-            let erases = if case .userDeleted = committed.event { true } else { false }
-            for (webhook, filter) in zip(webhooks, filters) {
+            var untried = zip(webhooks, filters).filter { !tried.contains($0.0.id) }[...]
+            var isFull = false
+            while !isFull, let (webhook, filter) = untried.popFirst() {
                 let message = filter.message(for: committed.event, record: record, previous: previous)
-                guard message != nil || erases else { continue }
-                matches[webhook.id, default: []].append(Match(committed: committed, message: message))
+                if message != nil || committed.event.deletedUser != nil {
+                    slice.matches.append(Match(webhook: webhook.id, committed: committed, message: message))
+                    bytes += changed?.encoded.count ?? 0
+                }
+                tried.insert(webhook.id)
+                isFull = slice.matches.count >= Self.messagesPerSlice || bytes >= Self.bytesPerSlice || stint.isOver
             }
+            if untried.isEmpty { (finished, tried) = (finished + 1, []) }
+            if isFull { break }
         }
-        return matches
+        return slice
     }
+}
 
-    private func queue(_ matches: [Int64: [Match]], in tenant: Tenant) throws -> [StoredWebhook] {
-        try connection.webhooks.all(in: tenant).compactMap { webhook in
-            var queue = WebhookQueue(webhook, in: connection, policy: policy, now: now)
-            for match in matches[webhook.id] ?? [] {
-                if case .userDeleted(let user) = match.committed.event { try queue.beginErasure(of: user) }
-                if let message = match.message { try queue.offer(message, of: match.committed) }
-            }
-            if queue.webhook != webhook { try queue.save() }
-            return webhook.missingSince == nil && queue.webhook.missingSince != nil ? queue.webhook : nil
-        }
-    }
+extension Event {
+    fileprivate var deletedUser: Text? { if case .userDeleted(let user) = self { user } else { nil } }
 }

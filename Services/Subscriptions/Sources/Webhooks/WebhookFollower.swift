@@ -17,13 +17,17 @@ struct WebhookFollower {
     let news: StoreWakeup
     let untidiness: Wakeup
 
-    func store(_ page: ReadOutboxReply, lease: Membership.Lease) async throws {
-        let filled = try await writer.write(freesSpace: true) { [policy] in
-            try WebhookDispatcher(connection: $0, policy: policy, now: Clock.now).dispatch(page, lease: lease)
+    func beginWork(on page: OutboxPage, lease: Membership.Lease) throws -> any PageWork {
+        WebhookWork(follower: self, lease: lease, dispatcher: try WebhookDispatcher(page))
+    }
+
+    fileprivate func queue(_ slice: WebhookDispatcher.Slice, lease: Membership.Lease) async throws {
+        let filled = try await writer.write(turn: Turn(slice.tenant), freesSpace: true) { [policy] in
+            try slice.queue(lease: lease, in: $0, policy: policy, now: Clock.now)
         }
         for webhook in filled { webhook.log("a webhook's queue is full, so it misses changes") }
         news.announce([QueueNews.webhookMessages.rawValue])
-        if page.entries.contains(where: { $0.event.account?.isDeleted == true }) { untidiness.signal() }
+        if slice.erasesUser { untidiness.signal() }
     }
 
     /// Every change to such records that commits afterwards has a row in the outbox.
@@ -49,5 +53,28 @@ struct WebhookFollower {
 
     private static func interest(in type: String, of database: Scope) -> String {
         (database == .public ? Interest.publicRecords(type: type) : .privateRecords(type: type)).name
+    }
+}
+
+/// Turns a page of the outbox into messages: it has each slice matched on a reader, and then queued.
+@EventLoop
+private final class WebhookWork: PageWork {
+    private let follower: WebhookFollower
+    private let lease: Membership.Lease
+    private var dispatcher: WebhookDispatcher
+
+    init(follower: WebhookFollower, lease: Membership.Lease, dispatcher: WebhookDispatcher) {
+        (self.follower, self.lease, self.dispatcher) = (follower, lease, dispatcher)
+    }
+
+    func advance() async throws -> PageProgress {
+        let (next, slice) = try await follower.readers.read { [dispatcher] connection in
+            var next = dispatcher
+            let slice = try next.match(in: connection)
+            return (next, slice)
+        }
+        if !slice.isEmpty { try await follower.queue(slice, lease: lease) }
+        dispatcher = next
+        return PageProgress(finished: dispatcher.finished, hadEffect: !slice.isEmpty)
     }
 }

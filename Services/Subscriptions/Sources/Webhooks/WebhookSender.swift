@@ -16,9 +16,14 @@ final class WebhookSender {
     private struct Turn: Sendable {
         let webhook: StoredWebhook
         let message: WebhookMessageTable.Row
+        /// What it takes of its tenant's room for large messages.
+        let largeBytes: Int64
     }
 
     private static let timeout = 15_000
+    private nonisolated static let smallMessageBytes: Int64 = 64 << 10
+    /// A tenant's larger messages wait while this much of them is under way.
+    private nonisolated static let roomForLarge: Int64 = 16 << 20
 
     private let http: EndpointClient
     private let writer: SQLWriter
@@ -29,6 +34,7 @@ final class WebhookSender {
     private let wakeup = Wakeup()
     /// For each webhook, the order keys with a request under way, or an answer that is not stored yet.
     private var busy: [Int64: Set<Text?>] = [:]
+    private var largeBytes: [Tenant: Int64] = [:]
     private(set) var requests: [DeliveryOutcome: Int] = [:]
 
     init(
@@ -52,9 +58,12 @@ final class WebhookSender {
     private func startDueTurns() async throws -> Int {
         guard try await membership.leads() else { return Membership.renewal }
         // A key that is not busy before the read has its last answer in what is read.
-        let (turns, times) = try await readers.read { [busy] in try Self.turns(in: $0, busy: busy, now: Clock.now) }
+        let (turns, times) = try await readers.read { [busy, largeBytes] in
+            try Self.turns(in: $0, busy: busy, largeBytes: largeBytes, now: Clock.now)
+        }
         for turn in turns {
             busy[turn.webhook.id, default: []].insert(turn.message.orderKey)
+            largeBytes[turn.webhook.tenant, default: 0] += turn.largeBytes
             EventLoop.start { [self] in await take(turn) }
         }
         let longest = writer.isShared ? Int64(Membership.renewal) : Clock.minute
@@ -62,20 +71,27 @@ final class WebhookSender {
     }
 
     /// What can be sent now, and the times at which more can.
-    private nonisolated static func turns(in connection: SQLConnection, busy: [Int64: Set<Text?>], now: Int64) throws
+    private nonisolated static func turns(
+        in connection: SQLConnection, busy: [Int64: Set<Text?>], largeBytes: [Tenant: Int64], now: Int64
+    ) throws
         -> ([Turn], [Int64])
     {
-        var (turns, times) = ([Turn](), [Int64]())
-        for webhook in try connection.webhooks.allWithSomethingToSend() {
+        var (turns, times, largeBytes) = ([Turn](), [Int64](), largeBytes)
+        // In any fixed order, the first webhooks could take all the room.
+        for webhook in try connection.webhooks.allWithSomethingToSend().shuffled() {
             let (taken, width) = (busy[webhook.id] ?? [], webhook.health.width)
             let free = try connection.webhookMessages.soonest(of: webhook.id, limit: width)
                 .filter { !taken.contains($0.key) }.prefix(max(0, width - taken.count))
             for first in free {
                 let time = max(first.dueAt, webhook.health.restsUntil)
+                let large = first.size > smallMessageBytes ? first.size : 0
                 if time > now {
                     times.append(time)
-                } else if let message = try connection.webhookMessages.find(first.sequence, of: webhook.id) {
-                    turns.append(Turn(webhook: webhook, message: message))
+                } else if large == 0 || largeBytes[webhook.tenant, default: 0] < roomForLarge,
+                    let message = try connection.webhookMessages.find(first.sequence, of: webhook.id)
+                {
+                    turns.append(Turn(webhook: webhook, message: message, largeBytes: large))
+                    largeBytes[webhook.tenant, default: 0] += large
                 }
             }
         }
@@ -86,6 +102,8 @@ final class WebhookSender {
         let attempt = await send(turn.message, to: turn.webhook)
         requests[attempt.isAccepted ? .sent : .retrying, default: 0] += 1
         await store(attempt, of: turn)
+        largeBytes[turn.webhook.tenant]? -= turn.largeBytes
+        if largeBytes[turn.webhook.tenant] == 0 { largeBytes[turn.webhook.tenant] = nil }
         busy[turn.webhook.id]?.remove(turn.message.orderKey)
         if busy[turn.webhook.id]?.isEmpty == true { busy[turn.webhook.id] = nil }
         wake()
@@ -106,7 +124,7 @@ final class WebhookSender {
     }
 
     private func store(_ attempt: WebhookAttempt, of turn: Turn) async {
-        let change = await writer.storeAnswer(lane: "webhooks") {
+        let change = await writer.storeAnswer(of: turn.webhook.tenant, lane: "webhooks") {
             [policy, replica = membership.replica] connection -> (before: StoredWebhook, after: StoredWebhook)? in
             try connection.replicas.markTransaction(of: replica)
             try connection.lock(.webhooks, .exclusive)

@@ -61,8 +61,10 @@ final class Webhooks {
         rpc.serve(WebhookService.readLog) { [self] request in try await report { try $0.log(request) } }
 
         sender.start(on: host)
-        OutboxFollower(for: .webhooks, records: records, writer: writer, membership: membership, store: follower.store)
-            .start(on: host)
+        OutboxFollower(
+            for: .webhooks, records: records, writer: writer, membership: membership, begin: follower.beginWork
+        )
+        .start(on: host)
         host.keepDoing("stating webhooks' interests", follower.narrowUnstatedTenants)
         host.keepDoing("tidying webhooks", wokenBy: untidiness, tidy)
         addGauges(to: host)

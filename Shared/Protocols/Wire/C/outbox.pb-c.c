@@ -187,6 +187,51 @@ void   virga__records__v1__outbox_entry__free_unpacked
   assert(message->base.descriptor == &virga__records__v1__outbox_entry__descriptor);
   protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
 }
+void   virga__records__v1__outbox_page__init
+                     (Virga__Records__V1__OutboxPage         *message)
+{
+  static const Virga__Records__V1__OutboxPage init_value = VIRGA__RECORDS__V1__OUTBOX_PAGE__INIT;
+  *message = init_value;
+}
+size_t virga__records__v1__outbox_page__get_packed_size
+                     (const Virga__Records__V1__OutboxPage *message)
+{
+  assert(message->base.descriptor == &virga__records__v1__outbox_page__descriptor);
+  return protobuf_c_message_get_packed_size ((const ProtobufCMessage*)(message));
+}
+size_t virga__records__v1__outbox_page__pack
+                     (const Virga__Records__V1__OutboxPage *message,
+                      uint8_t       *out)
+{
+  assert(message->base.descriptor == &virga__records__v1__outbox_page__descriptor);
+  return protobuf_c_message_pack ((const ProtobufCMessage*)message, out);
+}
+size_t virga__records__v1__outbox_page__pack_to_buffer
+                     (const Virga__Records__V1__OutboxPage *message,
+                      ProtobufCBuffer *buffer)
+{
+  assert(message->base.descriptor == &virga__records__v1__outbox_page__descriptor);
+  return protobuf_c_message_pack_to_buffer ((const ProtobufCMessage*)message, buffer);
+}
+Virga__Records__V1__OutboxPage *
+       virga__records__v1__outbox_page__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data)
+{
+  return (Virga__Records__V1__OutboxPage *)
+     protobuf_c_message_unpack (&virga__records__v1__outbox_page__descriptor,
+                                allocator, len, data);
+}
+void   virga__records__v1__outbox_page__free_unpacked
+                     (Virga__Records__V1__OutboxPage *message,
+                      ProtobufCAllocator *allocator)
+{
+  if(!message)
+    return;
+  assert(message->base.descriptor == &virga__records__v1__outbox_page__descriptor);
+  protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
+}
 void   virga__records__v1__read_outbox_request__init
                      (Virga__Records__V1__ReadOutboxRequest         *message)
 {
@@ -275,6 +320,96 @@ void   virga__records__v1__read_outbox_reply__free_unpacked
   if(!message)
     return;
   assert(message->base.descriptor == &virga__records__v1__read_outbox_reply__descriptor);
+  protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
+}
+void   virga__records__v1__find_roles_request__init
+                     (Virga__Records__V1__FindRolesRequest         *message)
+{
+  static const Virga__Records__V1__FindRolesRequest init_value = VIRGA__RECORDS__V1__FIND_ROLES_REQUEST__INIT;
+  *message = init_value;
+}
+size_t virga__records__v1__find_roles_request__get_packed_size
+                     (const Virga__Records__V1__FindRolesRequest *message)
+{
+  assert(message->base.descriptor == &virga__records__v1__find_roles_request__descriptor);
+  return protobuf_c_message_get_packed_size ((const ProtobufCMessage*)(message));
+}
+size_t virga__records__v1__find_roles_request__pack
+                     (const Virga__Records__V1__FindRolesRequest *message,
+                      uint8_t       *out)
+{
+  assert(message->base.descriptor == &virga__records__v1__find_roles_request__descriptor);
+  return protobuf_c_message_pack ((const ProtobufCMessage*)message, out);
+}
+size_t virga__records__v1__find_roles_request__pack_to_buffer
+                     (const Virga__Records__V1__FindRolesRequest *message,
+                      ProtobufCBuffer *buffer)
+{
+  assert(message->base.descriptor == &virga__records__v1__find_roles_request__descriptor);
+  return protobuf_c_message_pack_to_buffer ((const ProtobufCMessage*)message, buffer);
+}
+Virga__Records__V1__FindRolesRequest *
+       virga__records__v1__find_roles_request__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data)
+{
+  return (Virga__Records__V1__FindRolesRequest *)
+     protobuf_c_message_unpack (&virga__records__v1__find_roles_request__descriptor,
+                                allocator, len, data);
+}
+void   virga__records__v1__find_roles_request__free_unpacked
+                     (Virga__Records__V1__FindRolesRequest *message,
+                      ProtobufCAllocator *allocator)
+{
+  if(!message)
+    return;
+  assert(message->base.descriptor == &virga__records__v1__find_roles_request__descriptor);
+  protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
+}
+void   virga__records__v1__role_holdings__init
+                     (Virga__Records__V1__RoleHoldings         *message)
+{
+  static const Virga__Records__V1__RoleHoldings init_value = VIRGA__RECORDS__V1__ROLE_HOLDINGS__INIT;
+  *message = init_value;
+}
+size_t virga__records__v1__role_holdings__get_packed_size
+                     (const Virga__Records__V1__RoleHoldings *message)
+{
+  assert(message->base.descriptor == &virga__records__v1__role_holdings__descriptor);
+  return protobuf_c_message_get_packed_size ((const ProtobufCMessage*)(message));
+}
+size_t virga__records__v1__role_holdings__pack
+                     (const Virga__Records__V1__RoleHoldings *message,
+                      uint8_t       *out)
+{
+  assert(message->base.descriptor == &virga__records__v1__role_holdings__descriptor);
+  return protobuf_c_message_pack ((const ProtobufCMessage*)message, out);
+}
+size_t virga__records__v1__role_holdings__pack_to_buffer
+                     (const Virga__Records__V1__RoleHoldings *message,
+                      ProtobufCBuffer *buffer)
+{
+  assert(message->base.descriptor == &virga__records__v1__role_holdings__descriptor);
+  return protobuf_c_message_pack_to_buffer ((const ProtobufCMessage*)message, buffer);
+}
+Virga__Records__V1__RoleHoldings *
+       virga__records__v1__role_holdings__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data)
+{
+  return (Virga__Records__V1__RoleHoldings *)
+     protobuf_c_message_unpack (&virga__records__v1__role_holdings__descriptor,
+                                allocator, len, data);
+}
+void   virga__records__v1__role_holdings__free_unpacked
+                     (Virga__Records__V1__RoleHoldings *message,
+                      ProtobufCAllocator *allocator)
+{
+  if(!message)
+    return;
+  assert(message->base.descriptor == &virga__records__v1__role_holdings__descriptor);
   protobuf_c_message_free_unpacked ((ProtobufCMessage*)message, allocator);
 }
 void   virga__records__v1__role_holding__init
@@ -762,7 +897,7 @@ const ProtobufCMessageDescriptor virga__records__v1__account_event_message__desc
   (ProtobufCMessageInit) virga__records__v1__account_event_message__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor virga__records__v1__outbox_place__field_descriptors[3] =
+static const ProtobufCFieldDescriptor virga__records__v1__outbox_place__field_descriptors[4] =
 {
   {
     "part",
@@ -800,16 +935,29 @@ static const ProtobufCFieldDescriptor virga__records__v1__outbox_place__field_de
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
+  {
+    "tenant_number",
+    4,
+    PROTOBUF_C_LABEL_REQUIRED,
+    PROTOBUF_C_TYPE_INT64,
+    0,   /* quantifier_offset */
+    offsetof(Virga__Records__V1__OutboxPlace, tenant_number),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
 };
 static const unsigned virga__records__v1__outbox_place__field_indices_by_name[] = {
   2,   /* field[2] = event */
   0,   /* field[0] = part */
   1,   /* field[1] = position */
+  3,   /* field[3] = tenant_number */
 };
 static const ProtobufCIntRange virga__records__v1__outbox_place__number_ranges[1 + 1] =
 {
   { 1, 0 },
-  { 0, 3 }
+  { 0, 4 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__outbox_place__descriptor =
 {
@@ -819,7 +967,7 @@ const ProtobufCMessageDescriptor virga__records__v1__outbox_place__descriptor =
   "Virga__Records__V1__OutboxPlace",
   "virga.records.v1",
   sizeof(Virga__Records__V1__OutboxPlace),
-  3,
+  4,
   virga__records__v1__outbox_place__field_descriptors,
   virga__records__v1__outbox_place__field_indices_by_name,
   1,  virga__records__v1__outbox_place__number_ranges,
@@ -827,8 +975,7 @@ const ProtobufCMessageDescriptor virga__records__v1__outbox_place__descriptor =
   NULL,NULL,NULL    /* reserved[123] */
 };
 static const int32_t virga__records__v1__outbox_entry__part__default_value = 0;
-static const protobuf_c_boolean virga__records__v1__outbox_entry__is_readable_by_all__default_value = 0;
-static const ProtobufCFieldDescriptor virga__records__v1__outbox_entry__field_descriptors[6] =
+static const ProtobufCFieldDescriptor virga__records__v1__outbox_entry__field_descriptors[3] =
 {
   {
     "position",
@@ -855,42 +1002,6 @@ static const ProtobufCFieldDescriptor virga__records__v1__outbox_entry__field_de
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
   {
-    "type_index",
-    3,
-    PROTOBUF_C_LABEL_OPTIONAL,
-    PROTOBUF_C_TYPE_INT32,
-    offsetof(Virga__Records__V1__OutboxEntry, has_type_index),
-    offsetof(Virga__Records__V1__OutboxEntry, type_index),
-    NULL,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
-    "is_readable_by_all",
-    4,
-    PROTOBUF_C_LABEL_OPTIONAL,
-    PROTOBUF_C_TYPE_BOOL,
-    offsetof(Virga__Records__V1__OutboxEntry, has_is_readable_by_all),
-    offsetof(Virga__Records__V1__OutboxEntry, is_readable_by_all),
-    NULL,
-    &virga__records__v1__outbox_entry__is_readable_by_all__default_value,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
-    "readers",
-    5,
-    PROTOBUF_C_LABEL_REPEATED,
-    PROTOBUF_C_TYPE_BYTES,
-    offsetof(Virga__Records__V1__OutboxEntry, n_readers),
-    offsetof(Virga__Records__V1__OutboxEntry, readers),
-    NULL,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
     "part",
     6,
     PROTOBUF_C_LABEL_OPTIONAL,
@@ -905,16 +1016,14 @@ static const ProtobufCFieldDescriptor virga__records__v1__outbox_entry__field_de
 };
 static const unsigned virga__records__v1__outbox_entry__field_indices_by_name[] = {
   1,   /* field[1] = event */
-  3,   /* field[3] = is_readable_by_all */
-  5,   /* field[5] = part */
+  2,   /* field[2] = part */
   0,   /* field[0] = position */
-  4,   /* field[4] = readers */
-  2,   /* field[2] = type_index */
 };
-static const ProtobufCIntRange virga__records__v1__outbox_entry__number_ranges[1 + 1] =
+static const ProtobufCIntRange virga__records__v1__outbox_entry__number_ranges[2 + 1] =
 {
   { 1, 0 },
-  { 0, 6 }
+  { 6, 2 },
+  { 0, 3 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__outbox_entry__descriptor =
 {
@@ -924,17 +1033,95 @@ const ProtobufCMessageDescriptor virga__records__v1__outbox_entry__descriptor =
   "Virga__Records__V1__OutboxEntry",
   "virga.records.v1",
   sizeof(Virga__Records__V1__OutboxEntry),
-  6,
+  3,
   virga__records__v1__outbox_entry__field_descriptors,
   virga__records__v1__outbox_entry__field_indices_by_name,
-  1,  virga__records__v1__outbox_entry__number_ranges,
+  2,  virga__records__v1__outbox_entry__number_ranges,
   (ProtobufCMessageInit) virga__records__v1__outbox_entry__init,
+  NULL,NULL,NULL    /* reserved[123] */
+};
+static const ProtobufCFieldDescriptor virga__records__v1__outbox_page__field_descriptors[4] =
+{
+  {
+    "tenant",
+    1,
+    PROTOBUF_C_LABEL_REQUIRED,
+    PROTOBUF_C_TYPE_MESSAGE,
+    0,   /* quantifier_offset */
+    offsetof(Virga__Records__V1__OutboxPage, tenant),
+    &virga__model__v1__tenant__descriptor,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "tenant_number",
+    2,
+    PROTOBUF_C_LABEL_REQUIRED,
+    PROTOBUF_C_TYPE_INT64,
+    0,   /* quantifier_offset */
+    offsetof(Virga__Records__V1__OutboxPage, tenant_number),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "entries",
+    3,
+    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_TYPE_MESSAGE,
+    offsetof(Virga__Records__V1__OutboxPage, n_entries),
+    offsetof(Virga__Records__V1__OutboxPage, entries),
+    &virga__records__v1__outbox_entry__descriptor,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "types",
+    4,
+    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_TYPE_MESSAGE,
+    offsetof(Virga__Records__V1__OutboxPage, n_types),
+    offsetof(Virga__Records__V1__OutboxPage, types),
+    &virga__model__v1__record_type__descriptor,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+};
+static const unsigned virga__records__v1__outbox_page__field_indices_by_name[] = {
+  2,   /* field[2] = entries */
+  0,   /* field[0] = tenant */
+  1,   /* field[1] = tenant_number */
+  3,   /* field[3] = types */
+};
+static const ProtobufCIntRange virga__records__v1__outbox_page__number_ranges[1 + 1] =
+{
+  { 1, 0 },
+  { 0, 4 }
+};
+const ProtobufCMessageDescriptor virga__records__v1__outbox_page__descriptor =
+{
+  PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
+  "virga.records.v1.OutboxPage",
+  "OutboxPage",
+  "Virga__Records__V1__OutboxPage",
+  "virga.records.v1",
+  sizeof(Virga__Records__V1__OutboxPage),
+  4,
+  virga__records__v1__outbox_page__field_descriptors,
+  virga__records__v1__outbox_page__field_indices_by_name,
+  1,  virga__records__v1__outbox_page__number_ranges,
+  (ProtobufCMessageInit) virga__records__v1__outbox_page__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
 static const int32_t virga__records__v1__read_outbox_request__first_part__default_value = 0;
 static const int32_t virga__records__v1__read_outbox_request__end_part__default_value = 64;
+static const int64_t virga__records__v1__read_outbox_request__last_tenant__default_value = 0ll;
 static const int32_t virga__records__v1__read_outbox_request__wait_milliseconds__default_value = 0;
-static const ProtobufCFieldDescriptor virga__records__v1__read_outbox_request__field_descriptors[5] =
+static const ProtobufCFieldDescriptor virga__records__v1__read_outbox_request__field_descriptors[7] =
 {
   {
     "wait_milliseconds",
@@ -996,18 +1183,44 @@ static const ProtobufCFieldDescriptor virga__records__v1__read_outbox_request__f
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
+  {
+    "busy_tenants",
+    7,
+    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_TYPE_INT64,
+    offsetof(Virga__Records__V1__ReadOutboxRequest, n_busy_tenants),
+    offsetof(Virga__Records__V1__ReadOutboxRequest, busy_tenants),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+  {
+    "last_tenant",
+    8,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_INT64,
+    offsetof(Virga__Records__V1__ReadOutboxRequest, has_last_tenant),
+    offsetof(Virga__Records__V1__ReadOutboxRequest, last_tenant),
+    NULL,
+    &virga__records__v1__read_outbox_request__last_tenant__default_value,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
 };
 static const unsigned virga__records__v1__read_outbox_request__field_indices_by_name[] = {
   2,   /* field[2] = acknowledged */
+  5,   /* field[5] = busy_tenants */
   1,   /* field[1] = consumer */
   4,   /* field[4] = end_part */
   3,   /* field[3] = first_part */
+  6,   /* field[6] = last_tenant */
   0,   /* field[0] = wait_milliseconds */
 };
 static const ProtobufCIntRange virga__records__v1__read_outbox_request__number_ranges[1 + 1] =
 {
   { 2, 0 },
-  { 0, 5 }
+  { 0, 7 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__read_outbox_request__descriptor =
 {
@@ -1017,61 +1230,35 @@ const ProtobufCMessageDescriptor virga__records__v1__read_outbox_request__descri
   "Virga__Records__V1__ReadOutboxRequest",
   "virga.records.v1",
   sizeof(Virga__Records__V1__ReadOutboxRequest),
-  5,
+  7,
   virga__records__v1__read_outbox_request__field_descriptors,
   virga__records__v1__read_outbox_request__field_indices_by_name,
   1,  virga__records__v1__read_outbox_request__number_ranges,
   (ProtobufCMessageInit) virga__records__v1__read_outbox_request__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor virga__records__v1__read_outbox_reply__field_descriptors[3] =
+static const ProtobufCFieldDescriptor virga__records__v1__read_outbox_reply__field_descriptors[1] =
 {
   {
-    "entries",
-    1,
+    "pages",
+    4,
     PROTOBUF_C_LABEL_REPEATED,
     PROTOBUF_C_TYPE_MESSAGE,
-    offsetof(Virga__Records__V1__ReadOutboxReply, n_entries),
-    offsetof(Virga__Records__V1__ReadOutboxReply, entries),
-    &virga__records__v1__outbox_entry__descriptor,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
-    "types",
-    2,
-    PROTOBUF_C_LABEL_REPEATED,
-    PROTOBUF_C_TYPE_MESSAGE,
-    offsetof(Virga__Records__V1__ReadOutboxReply, n_types),
-    offsetof(Virga__Records__V1__ReadOutboxReply, types),
-    &virga__model__v1__record_type__descriptor,
-    NULL,
-    0,             /* flags */
-    0,NULL,NULL    /* reserved1,reserved2, etc */
-  },
-  {
-    "roles",
-    3,
-    PROTOBUF_C_LABEL_REPEATED,
-    PROTOBUF_C_TYPE_MESSAGE,
-    offsetof(Virga__Records__V1__ReadOutboxReply, n_roles),
-    offsetof(Virga__Records__V1__ReadOutboxReply, roles),
-    &virga__records__v1__role_holding__descriptor,
+    offsetof(Virga__Records__V1__ReadOutboxReply, n_pages),
+    offsetof(Virga__Records__V1__ReadOutboxReply, pages),
+    &virga__records__v1__outbox_page__descriptor,
     NULL,
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
 };
 static const unsigned virga__records__v1__read_outbox_reply__field_indices_by_name[] = {
-  0,   /* field[0] = entries */
-  2,   /* field[2] = roles */
-  1,   /* field[1] = types */
+  0,   /* field[0] = pages */
 };
 static const ProtobufCIntRange virga__records__v1__read_outbox_reply__number_ranges[1 + 1] =
 {
-  { 1, 0 },
-  { 0, 3 }
+  { 4, 0 },
+  { 0, 1 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__read_outbox_reply__descriptor =
 {
@@ -1081,14 +1268,14 @@ const ProtobufCMessageDescriptor virga__records__v1__read_outbox_reply__descript
   "Virga__Records__V1__ReadOutboxReply",
   "virga.records.v1",
   sizeof(Virga__Records__V1__ReadOutboxReply),
-  3,
+  1,
   virga__records__v1__read_outbox_reply__field_descriptors,
   virga__records__v1__read_outbox_reply__field_indices_by_name,
   1,  virga__records__v1__read_outbox_reply__number_ranges,
   (ProtobufCMessageInit) virga__records__v1__read_outbox_reply__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor virga__records__v1__role_holding__field_descriptors[3] =
+static const ProtobufCFieldDescriptor virga__records__v1__find_roles_request__field_descriptors[2] =
 {
   {
     "tenant",
@@ -1096,12 +1283,89 @@ static const ProtobufCFieldDescriptor virga__records__v1__role_holding__field_de
     PROTOBUF_C_LABEL_REQUIRED,
     PROTOBUF_C_TYPE_MESSAGE,
     0,   /* quantifier_offset */
-    offsetof(Virga__Records__V1__RoleHolding, tenant),
+    offsetof(Virga__Records__V1__FindRolesRequest, tenant),
     &virga__model__v1__tenant__descriptor,
     NULL,
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
+  {
+    "users",
+    2,
+    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_TYPE_BYTES,
+    offsetof(Virga__Records__V1__FindRolesRequest, n_users),
+    offsetof(Virga__Records__V1__FindRolesRequest, users),
+    NULL,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+};
+static const unsigned virga__records__v1__find_roles_request__field_indices_by_name[] = {
+  0,   /* field[0] = tenant */
+  1,   /* field[1] = users */
+};
+static const ProtobufCIntRange virga__records__v1__find_roles_request__number_ranges[1 + 1] =
+{
+  { 1, 0 },
+  { 0, 2 }
+};
+const ProtobufCMessageDescriptor virga__records__v1__find_roles_request__descriptor =
+{
+  PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
+  "virga.records.v1.FindRolesRequest",
+  "FindRolesRequest",
+  "Virga__Records__V1__FindRolesRequest",
+  "virga.records.v1",
+  sizeof(Virga__Records__V1__FindRolesRequest),
+  2,
+  virga__records__v1__find_roles_request__field_descriptors,
+  virga__records__v1__find_roles_request__field_indices_by_name,
+  1,  virga__records__v1__find_roles_request__number_ranges,
+  (ProtobufCMessageInit) virga__records__v1__find_roles_request__init,
+  NULL,NULL,NULL    /* reserved[123] */
+};
+static const ProtobufCFieldDescriptor virga__records__v1__role_holdings__field_descriptors[1] =
+{
+  {
+    "holdings",
+    1,
+    PROTOBUF_C_LABEL_REPEATED,
+    PROTOBUF_C_TYPE_MESSAGE,
+    offsetof(Virga__Records__V1__RoleHoldings, n_holdings),
+    offsetof(Virga__Records__V1__RoleHoldings, holdings),
+    &virga__records__v1__role_holding__descriptor,
+    NULL,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
+};
+static const unsigned virga__records__v1__role_holdings__field_indices_by_name[] = {
+  0,   /* field[0] = holdings */
+};
+static const ProtobufCIntRange virga__records__v1__role_holdings__number_ranges[1 + 1] =
+{
+  { 1, 0 },
+  { 0, 1 }
+};
+const ProtobufCMessageDescriptor virga__records__v1__role_holdings__descriptor =
+{
+  PROTOBUF_C__MESSAGE_DESCRIPTOR_MAGIC,
+  "virga.records.v1.RoleHoldings",
+  "RoleHoldings",
+  "Virga__Records__V1__RoleHoldings",
+  "virga.records.v1",
+  sizeof(Virga__Records__V1__RoleHoldings),
+  1,
+  virga__records__v1__role_holdings__field_descriptors,
+  virga__records__v1__role_holdings__field_indices_by_name,
+  1,  virga__records__v1__role_holdings__number_ranges,
+  (ProtobufCMessageInit) virga__records__v1__role_holdings__init,
+  NULL,NULL,NULL    /* reserved[123] */
+};
+static const ProtobufCFieldDescriptor virga__records__v1__role_holding__field_descriptors[2] =
+{
   {
     "user",
     2,
@@ -1128,14 +1392,13 @@ static const ProtobufCFieldDescriptor virga__records__v1__role_holding__field_de
   },
 };
 static const unsigned virga__records__v1__role_holding__field_indices_by_name[] = {
-  2,   /* field[2] = role */
-  0,   /* field[0] = tenant */
-  1,   /* field[1] = user */
+  1,   /* field[1] = role */
+  0,   /* field[0] = user */
 };
 static const ProtobufCIntRange virga__records__v1__role_holding__number_ranges[1 + 1] =
 {
-  { 1, 0 },
-  { 0, 3 }
+  { 2, 0 },
+  { 0, 2 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__role_holding__descriptor =
 {
@@ -1145,7 +1408,7 @@ const ProtobufCMessageDescriptor virga__records__v1__role_holding__descriptor =
   "Virga__Records__V1__RoleHolding",
   "virga.records.v1",
   sizeof(Virga__Records__V1__RoleHolding),
-  3,
+  2,
   virga__records__v1__role_holding__field_descriptors,
   virga__records__v1__role_holding__field_indices_by_name,
   1,  virga__records__v1__role_holding__number_ranges,
@@ -1358,16 +1621,18 @@ const ProtobufCMessageDescriptor virga__records__v1__unstated_tenants__descripto
   (ProtobufCMessageInit) virga__records__v1__unstated_tenants__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCMethodDescriptor virga__records__v1__outbox_service__method_descriptors[3] =
+static const ProtobufCMethodDescriptor virga__records__v1__outbox_service__method_descriptors[4] =
 {
   { "Read", &virga__records__v1__read_outbox_request__descriptor, &virga__records__v1__read_outbox_reply__descriptor },
+  { "FindRoles", &virga__records__v1__find_roles_request__descriptor, &virga__records__v1__role_holdings__descriptor },
   { "StateInterests", &virga__records__v1__interest_statement__descriptor, &virga__records__v1__interest_receipt__descriptor },
   { "ListUnstated", &virga__records__v1__unstated_request__descriptor, &virga__records__v1__unstated_tenants__descriptor },
 };
 const unsigned virga__records__v1__outbox_service__method_indices_by_name[] = {
-  2,        /* ListUnstated */
+  1,        /* FindRoles */
+  3,        /* ListUnstated */
   0,        /* Read */
-  1         /* StateInterests */
+  2         /* StateInterests */
 };
 const ProtobufCServiceDescriptor virga__records__v1__outbox_service__descriptor =
 {
@@ -1376,7 +1641,7 @@ const ProtobufCServiceDescriptor virga__records__v1__outbox_service__descriptor 
   "OutboxService",
   "Virga__Records__V1__OutboxService",
   "virga.records.v1",
-  3,
+  4,
   virga__records__v1__outbox_service__method_descriptors,
   virga__records__v1__outbox_service__method_indices_by_name
 };
@@ -1388,13 +1653,21 @@ void virga__records__v1__outbox_service__read(ProtobufCService *service,
   assert(service->descriptor == &virga__records__v1__outbox_service__descriptor);
   service->invoke(service, 0, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
 }
+void virga__records__v1__outbox_service__find_roles(ProtobufCService *service,
+                                                    const Virga__Records__V1__FindRolesRequest *input,
+                                                    Virga__Records__V1__RoleHoldings_Closure closure,
+                                                    void *closure_data)
+{
+  assert(service->descriptor == &virga__records__v1__outbox_service__descriptor);
+  service->invoke(service, 1, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
+}
 void virga__records__v1__outbox_service__state_interests(ProtobufCService *service,
                                                          const Virga__Records__V1__InterestStatement *input,
                                                          Virga__Records__V1__InterestReceipt_Closure closure,
                                                          void *closure_data)
 {
   assert(service->descriptor == &virga__records__v1__outbox_service__descriptor);
-  service->invoke(service, 1, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
+  service->invoke(service, 2, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
 }
 void virga__records__v1__outbox_service__list_unstated(ProtobufCService *service,
                                                        const Virga__Records__V1__UnstatedRequest *input,
@@ -1402,7 +1675,7 @@ void virga__records__v1__outbox_service__list_unstated(ProtobufCService *service
                                                        void *closure_data)
 {
   assert(service->descriptor == &virga__records__v1__outbox_service__descriptor);
-  service->invoke(service, 2, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
+  service->invoke(service, 3, (const ProtobufCMessage *) input, (ProtobufCClosure) closure, closure_data);
 }
 void virga__records__v1__outbox_service__init (Virga__Records__V1__OutboxService_Service *service,
                                                Virga__Records__V1__OutboxService_ServiceDestroy destroy)

@@ -20,9 +20,16 @@ package struct RoleTable {
         ) { $0.string(0) }
     }
 
-    package func holders(of role: String, tenant: Int64) throws -> [Text] {
-        try connection.all("SELECT member FROM user_roles WHERE home = $1 AND role = $2", Home.public(of: tenant), role)
-        { $0.text(0) }
+    package func held(byEachOf users: [Text], tenant: Int64) throws -> [Holding] {
+        guard connection.dialect == .postgres else {
+            return try users.flatMap { user in try held(by: user, tenant: tenant).map { Holding(user: user, role: $0) }
+            }
+        }
+        return try connection.all(
+            "SELECT member, role FROM user_roles WHERE home = $1 AND member = ANY(CAST($2 AS BYTEA[]))",
+            Home.public(of: tenant),
+            "{" + users.map { #"\\x"# + Hex.encode(Bytes($0.utf8)) }.joined(separator: ",") + "}"
+        ) { Holding(user: $0.text(0), role: $0.string(1)) }
     }
 
     package func all(in tenant: Int64) throws -> [Holding] {

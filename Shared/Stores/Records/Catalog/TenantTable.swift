@@ -50,6 +50,11 @@ package struct TenantTable {
             "SELECT id, container, environment, is_strict FROM tenants WHERE id = $1", id, read: Self.summary)
     }
 
+    /// False once its container has been deleted.
+    func isInUse(_ id: Int64) throws -> Bool {
+        try connection.exists("SELECT 1 FROM tenants WHERE id = $1 AND container < $2", id, Self.deletedPrefix)
+    }
+
     func stamp(of id: Int64) throws -> Int64 { try connection.integer("SELECT stamp FROM tenants WHERE id = $1", id) }
 
     /// As the worker that has this home sees it.
@@ -116,6 +121,8 @@ package struct TenantTable {
 
     /// Deletes some of a tenant's rows from the other tables, and its own row once they have none.
     package func eraseSlice(of id: Int64) throws {
+        // The outbox's rows are in no tenant's home.
+        guard try !connection.outbox.eraseSlice(of: id) else { return }
         let hasMore = try StoreFormat.records.eraseSlice(
             of: ["tenant": (id, id), "home": (Home.public(of: id), Home.last(of: id))], in: connection)
         if !hasMore { try connection.run("DELETE FROM tenants WHERE id = $1", id) }

@@ -116,12 +116,18 @@ package struct JournalEntryTable {
     package func forget(_ kind: JournalKey.Kind?, before time: Int64, limit: Int) throws -> Bool {
         let old = try connection.all(
             """
-            SELECT home, id, journal, sequence FROM journal_entries
+            SELECT home, id, journal, sequence, coalesce(length(old_record), 0) + coalesce(length(new_record), 0)
+            FROM journal_entries
             WHERE kind = $1 AND written_at < $2 AND sequence IS NOT NULL ORDER BY written_at LIMIT $3
             """, kind?.rawValue ?? Self.nudgeKind, time, limit
-        ) { (home: $0.home(0), id: $0.integer(1), journal: $0.integer(2), sequence: $0.integer(3)) }
+        ) {
+            (home: $0.home(0), id: $0.integer(1), journal: $0.integer(2), sequence: $0.integer(3), size: $0.integer(4))
+        }
         var floors: [Int64: (tenant: Int64, sequence: Int64)] = [:]
-        for entry in old {
+        // Deleting a large record takes as long as its pages are many.
+        var room = Int64(Limits.liveEventBytes)
+        for entry in old where room > 0 {
+            room -= entry.size
             try connection.run("DELETE FROM journal_entries WHERE home = $1 AND id = $2", entry.home, entry.id)
             floors[entry.journal] = (entry.home.tenant, max(entry.sequence, floors[entry.journal]?.sequence ?? 0))
         }

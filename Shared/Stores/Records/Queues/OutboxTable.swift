@@ -10,24 +10,14 @@ import VirgaWire
 /// A consumer's position is its oldest row, and not a number that is kept for it. On PostgreSQL a row can commit after
 /// one with a higher `id`, and such a number would already have passed it.
 package struct OutboxTable {
-    package struct Row: Sendable {
-        package let place: OutboxPlace
-        package let committed: CommittedEvent
-        let size: Int
-
-        fileprivate init(_ row: SQLRow) throws {
-            let bytes = row.bytes(2)
-            (committed, size) = (try CommittedEvent(wire: bytes), bytes.count)
-            place = OutboxPlace(part: Int(row.integer(0)), position: row.integer(1), event: committed.id)
-        }
-    }
-
     package static let definition = TableDefinition(
         "outbox",
         columns: [
             .id, .integer("home"), .integer("part"), .integer("tenant"), .text("consumer"), .blob("event"),
             .blob("change"),
-        ], key: ["home", "id"], indexes: [.index("outbox_by_consumer", "consumer, id")])
+        ], key: ["home", "consumer", "tenant", "id"],
+        // The condition always holds. A statement that leaves it out reads by the key, and so skips the other parts' rows.
+        indexes: [.index("outbox_by_tenant", "consumer, tenant, id", where: "part >= 0")])
 
     /// Each row of such a statement is looked for among all of its events.
     private static let rowsPerDeletion = 100
@@ -62,48 +52,22 @@ package struct OutboxTable {
         }
     }
 
-    /// The consumer's oldest rows in these parts, oldest first and about as many as the limits allow, and the parts that were
-    /// found to have none. On Citus each part takes a statement, so only those in `likely` are read.
-    package func page(for consumer: OutboxConsumer, in parts: Range<Int>, likely: Set<Int>, limit: Int, bytes: Int)
-        throws -> (rows: [Row], emptyParts: Set<Int>)
-    {
-        var (rows, size) = ([Row](), 0)
-        guard connection.isDistributed else {
-            try connection.scan(
-                "SELECT part, id, change FROM outbox WHERE consumer = $1 AND part >= $2 AND part < $3 ORDER BY id LIMIT $4",
-                consumer.rawValue, parts.lowerBound, parts.upperBound, limit
-            ) {
-                let row = try Row($0)
-                rows.append(row)
-                size += row.size
-                return size < bytes
-            }
-            return (rows, rows.isEmpty ? Set(parts) : [])
-        }
-        var emptyParts = Set<Int>()
-        // In any fixed order, the first parts could fill every page.
-        for part in likely.shuffled() where size < bytes {
-            let found = try oldest(
-                inPart: part, for: consumer, limit: max(1, limit / likely.count), bytes: bytes - size)
-            if found.isEmpty { emptyParts.insert(part) }
-            rows += found
-            size += found.reduce(0) { $0 + $1.size }
-        }
-        return (rows.sorted { $0.place.position < $1.place.position }, emptyParts)
-    }
-
     /// Whether more than `count` of the tenant's rows, in any part, are older than this position.
     package func has(moreThan count: Int, before position: Int64, of tenant: Int64, for consumer: OutboxConsumer) throws
         -> Bool
     {
         try connection.all(
-            "SELECT id FROM outbox WHERE consumer = $1 AND id < $2 AND tenant = $3 LIMIT $4", consumer.rawValue,
+            "SELECT id FROM outbox WHERE consumer = $1 AND id < $2 AND tenant = $3 AND part >= 0 LIMIT $4",
+            consumer.rawValue,
             position, tenant, count + 1
         ) { _ in }.count > count
     }
 
-    package func oldest(for consumer: OutboxConsumer) throws -> CommittedEvent? {
-        try connection.first("SELECT change FROM outbox WHERE consumer = $1 ORDER BY id LIMIT 1", consumer.rawValue) {
+    /// Of any consumer.
+    package func oldest() throws -> CommittedEvent? {
+        let first = try connection.first("SELECT min(id) FROM outbox") { $0.isNull(0) ? nil : $0.integer(0) }
+        guard case let id?? = first else { return nil }
+        return try connection.first("SELECT change FROM outbox WHERE id = $1 LIMIT 1", id) {
             try CommittedEvent(wire: $0.bytes(0))
         }
     }
@@ -114,44 +78,61 @@ package struct OutboxTable {
     /// Deletes exactly these events. A row between them may have committed since they were read, and a database that has
     /// lost its last commits gives their positions to other events. Copies of an event may go too, as one has had its effect.
     package func acknowledge(_ places: [OutboxPlace], for consumer: OutboxConsumer) throws {
-        for (part, places) in Dictionary(grouping: places, by: { connection.isDistributed ? $0.part : nil }) {
-            for start in stride(from: 0, to: places.count, by: Self.rowsPerDeletion) {
-                let some = places[start...].prefix(Self.rowsPerDeletion)
-                let (first, last) = (some.map(\.position).min(), some.map(\.position).max())
-                let events = Bytes(some.flatMap(\.event))
-                if let part {
-                    try connection.run(
-                        """
-                        DELETE FROM outbox
-                        WHERE home = $1 AND consumer = $2 AND id BETWEEN $3 AND $4 AND position(event IN $5) > 0
-                        """, Home.standIn(forOutboxPart: part), consumer.rawValue, first, last, events)
-                } else {
-                    let delete = SQL(
-                        sqlite:
-                            "DELETE FROM outbox WHERE consumer = $1 AND id BETWEEN $2 AND $3 AND instr($4, event) > 0",
-                        postgres:
-                            "DELETE FROM outbox WHERE consumer = $1 AND id BETWEEN $2 AND $3 AND position(event IN $4) > 0"
-                    )
-                    try connection.run(delete, consumer.rawValue, first, last, events)
+        for (tenant, places) in Dictionary(grouping: places, by: \.tenantNumber) {
+            for (part, places) in Dictionary(grouping: places, by: { connection.isDistributed ? $0.part : nil }) {
+                for start in stride(from: 0, to: places.count, by: Self.rowsPerDeletion) {
+                    try remove(places[start...].prefix(Self.rowsPerDeletion), of: tenant, in: part, for: consumer)
                 }
             }
         }
     }
 
-    package func removeAll(in tenant: Int64) throws {
-        try connection.run("DELETE FROM outbox WHERE tenant = $1", tenant)
+    /// Deletes some of a tenant's rows, and returns whether any may be left.
+    func eraseSlice(of tenant: Int64) throws -> Bool {
+        var (rows, bytes) = (500, Int64(4 << 20))
+        for consumer in OutboxConsumer.allCases {
+            var places: [OutboxPlace] = []
+            _ = try connection.all(
+                """
+                SELECT part, id, event, length(change) FROM outbox WHERE consumer = $1 AND tenant = $2 AND part >= 0
+                ORDER BY id LIMIT $3
+                """, consumer.rawValue, tenant, rows
+            ) { row in
+                guard bytes > 0 else { return }
+                (rows, bytes) = (rows - 1, bytes - row.integer(3))
+                places.append(
+                    OutboxPlace(
+                        part: Int(row.integer(0)), position: row.integer(1), event: row.bytes(2), tenantNumber: tenant))
+            }
+            try acknowledge(places, for: consumer)
+        }
+        return rows == 0 || bytes <= 0
     }
 
-    /// Citus fetches all of a result before it hands over a row, so the worker counts the bytes. It can keep the plan of such
-    /// a statement only if the home is written out.
-    private func oldest(inPart part: Int, for consumer: OutboxConsumer, limit: Int, bytes: Int) throws -> [Row] {
-        let select = """
-            SELECT part, id, change FROM (
-                SELECT part, id, change, sum(length(change)) OVER (ORDER BY id) - length(change) AS earlier FROM outbox
-                WHERE home = \(Home.standIn(forOutboxPart: part).number) AND consumer = $1 ORDER BY id LIMIT $2
-            ) AS oldest WHERE earlier < $3 ORDER BY id
-            """
-        return try connection.all(SQL(unsafeText: select), consumer.rawValue, limit, bytes, read: Row.init)
+    private func remove(
+        _ places: ArraySlice<OutboxPlace>, of tenant: Int64, in part: Int?, for consumer: OutboxConsumer
+    )
+        throws
+    {
+        let (first, last) = (places.map(\.position).min(), places.map(\.position).max())
+        let events = Bytes(places.flatMap(\.event))
+        if let part {
+            return try connection.run(
+                """
+                DELETE FROM outbox
+                WHERE home = $1 AND consumer = $2 AND tenant = $3 AND id BETWEEN $4 AND $5 AND position(event IN $6) > 0
+                """, Home.standIn(forOutboxPart: part), consumer.rawValue, tenant, first, last, events)
+        }
+        let delete = SQL(
+            sqlite: """
+                DELETE FROM outbox
+                WHERE consumer = $1 AND tenant = $2 AND id BETWEEN $3 AND $4 AND part >= 0 AND instr($5, event) > 0
+                """,
+            postgres: """
+                DELETE FROM outbox
+                WHERE consumer = $1 AND tenant = $2 AND id BETWEEN $3 AND $4 AND part >= 0 AND position(event IN $5) > 0
+                """)
+        try connection.run(delete, consumer.rawValue, tenant, first, last, events)
     }
 }
 

@@ -82,7 +82,7 @@ package struct DeviceTable {
         ], key: ["tenant", "id"],
         indexes: [
             .unique("devices_by_tenant_and_token", "tenant, token"), .index("devices_by_token", "token"),
-            .index("devices_by_member", "tenant, member"),
+            .index("devices_by_member", "tenant, member, id"),
             .index("devices_with_pushes", "lane, channel, push_due_at", where: "push_due_at IS NOT NULL"),
         ])
 
@@ -128,14 +128,20 @@ package struct DeviceTable {
             """, tenant.storeKey, user, read: Row.init)
     }
 
-    /// The badges of those of the devices that still listen or have a route. It is for PostgreSQL only.
+    /// The badges of those of the devices that still listen or have a route.
     package func badges(ofReachable numbers: Set<Int64>, in tenant: Tenant) throws -> [Int64: Int64] {
-        let rows = try connection.all(
-            """
-            SELECT id, badge FROM devices
-            WHERE tenant = $1 AND id = ANY(CAST($2 AS BIGINT[])) AND (has_courier = 1 OR lane IS NOT NULL)
-            """, tenant.storeKey, numbers.postgresArray
-        ) { ($0.integer(0), $0.integer(1)) }
+        let select = SQL(
+            sqlite: """
+                SELECT d.id, badge FROM json_each($2) j CROSS JOIN devices d
+                WHERE d.id = j.value AND tenant = $1 AND (has_courier = 1 OR lane IS NOT NULL)
+                """,
+            postgres: """
+                SELECT id, badge FROM devices
+                WHERE tenant = $1 AND id = ANY(CAST($2 AS BIGINT[])) AND (has_courier = 1 OR lane IS NOT NULL)
+                """)
+        let rows = try connection.all(select, tenant.storeKey, connection.list(numbers)) {
+            ($0.integer(0), $0.integer(1))
+        }
         return Dictionary(uniqueKeysWithValues: rows)
     }
 
@@ -205,13 +211,17 @@ package struct DeviceTable {
 
     /// Its log goes with it, and so do the pushes that were queued for it.
     package func remove(_ id: DeviceID) throws {
-        try connection.notifications.removeAll(to: id)
+        try connection.droppedLogs.eraseSlice(of: id)
         try connection.run("DELETE FROM devices WHERE tenant = $1 AND id = $2", id.tenant.storeKey, id.number)
     }
 
-    package func setBadge(of id: DeviceID, to badge: Int64) throws {
+    /// Without an installation, of all the user's devices.
+    package func setBadges(of user: Text, installation: Text?, in tenant: Tenant, to badge: Int64) throws {
         try connection.run(
-            "UPDATE devices SET badge = $3 WHERE tenant = $1 AND id = $2", id.tenant.storeKey, id.number, badge)
+            """
+            UPDATE devices SET badge = $3
+            WHERE tenant = $1 AND member = $2 AND badge <> $3 AND (installation = $4 OR $4 IS NULL)
+            """, tenant.storeKey, user, badge, installation)
     }
 
     package func incrementBadge(of id: DeviceID) throws {
@@ -269,16 +279,6 @@ package struct DeviceTable {
         try connection.run(
             "UPDATE devices SET forgotten_position = $3 WHERE tenant = $1 AND id = $2 AND forgotten_position < $3",
             id.tenant.storeKey, id.number, position)
-    }
-
-    /// Marks all that the tenant's logs now hold as forgotten.
-    package func setAllForgotten(in tenant: Tenant) throws {
-        try connection.run(
-            """
-            UPDATE devices SET forgotten_position = coalesce(
-                (SELECT max(n.id) FROM notifications n WHERE n.tenant = $1 AND n.device = devices.id), forgotten_position)
-            WHERE tenant = $1
-            """, tenant.storeKey)
     }
 
     /// Raises every position to at least `floor`, adds `shift`, and forgets all that has been taken.

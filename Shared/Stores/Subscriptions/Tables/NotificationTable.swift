@@ -106,6 +106,7 @@ package struct NotificationTable {
 
     /// Counts for metrics stop here, to keep a scrape cheap.
     private static let mostCounted = 100_000
+    private static let mostRemoved = 500
     private static let insert: SQL = """
         INSERT INTO notifications (tenant, device, change_id, subscription, queued_at, payload, outcome, collapse_id)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING
@@ -167,14 +168,14 @@ package struct NotificationTable {
     /// The last position in any log, or 0.
     package func lastPosition() throws -> Int64 { try connection.integer("SELECT max(id) FROM notifications") }
 
-    /// The tokens of the listening devices, of every tenant, that have a notification after this position.
-    package func listeners(notifiedAfter position: Int64) throws -> [Bytes] {
+    /// The first notifications after this position, of every tenant, each with its device's token if that listens.
+    package func listeners(notifiedAfter position: Int64, limit: Int) throws -> [(position: Int64, token: Bytes?)] {
         try connection.all(
             """
-            SELECT DISTINCT d.token FROM notifications n CROSS JOIN devices d
-            WHERE n.id > $1 AND d.tenant = n.tenant AND d.id = n.device AND d.has_courier = 1
-            """, position
-        ) { $0.bytes(0) }
+            SELECT n.id, (SELECT d.token FROM devices d WHERE d.tenant = n.tenant AND d.id = n.device AND d.has_courier = 1)
+            FROM notifications n WHERE n.id > $1 ORDER BY n.id LIMIT $2
+            """, position, limit
+        ) { ($0.integer(0), $0.isNull(1) ? nil : $0.bytes(1)) }
     }
 
     /// How many notifications no listener has taken.
@@ -261,13 +262,27 @@ package struct NotificationTable {
         try connection.run("DELETE FROM notifications WHERE id <= $1", position)
     }
 
-    package func removeAll(in tenant: Tenant) throws {
-        try connection.run("DELETE FROM notifications WHERE tenant = $1", tenant.storeKey)
+    package func oldest(in tenant: Tenant, limit: Int) throws -> [(position: Int64, device: DeviceID)] {
+        try connection.all(
+            "SELECT id, device FROM notifications WHERE tenant = $1 ORDER BY id LIMIT $2", tenant.storeKey, limit
+        ) { ($0.integer(0), DeviceID(tenant: tenant, number: $0.integer(1))) }
     }
 
-    func removeAll(to device: DeviceID) throws {
+    package func remove(in tenant: Tenant, through position: Int64) throws {
+        try connection.run("DELETE FROM notifications WHERE tenant = $1 AND id <= $2", tenant.storeKey, position)
+    }
+
+    /// Returns whether there may be more.
+    func removeOldest(to device: DeviceID) throws -> Bool {
+        let positions = try connection.all(
+            "SELECT id FROM notifications WHERE tenant = $1 AND device = $2 ORDER BY id LIMIT $3",
+            device.tenant.storeKey, device.number, Self.mostRemoved
+        ) { $0.integer(0) }
+        guard let last = positions.last else { return false }
         try connection.run(
-            "DELETE FROM notifications WHERE tenant = $1 AND device = $2", device.tenant.storeKey, device.number)
+            "DELETE FROM notifications WHERE tenant = $1 AND device = $2 AND id <= $3", device.tenant.storeKey,
+            device.number, last)
+        return positions.count == Self.mostRemoved
     }
 
     /// Renumbers the rows so that the first comes right after `start`, which must be past every position so far.

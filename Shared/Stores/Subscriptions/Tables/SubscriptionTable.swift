@@ -48,11 +48,11 @@ package struct SubscriptionTable {
 
     /// Oldest first.
     package func all(of user: Text, in scope: Scope) throws -> [Row] {
+        // To give them in order, PostgreSQL would read all of the tenant's.
         try connection.all(
-            """
-            SELECT id, member, scope, saved_at, subscription FROM subscriptions
-            WHERE tenant = $1 AND member = $2 AND scope = $3 ORDER BY id
-            """, tenant, user, scope.rawValue, read: Row.init)
+            "SELECT id, member, scope, saved_at, subscription FROM subscriptions WHERE tenant = $1 AND member = $2 AND scope = $3",
+            tenant, user, scope.rawValue, read: Row.init
+        ).sorted { $0.id < $1.id }
     }
 
     /// Oldest first, of one user or of all.
@@ -64,21 +64,39 @@ package struct SubscriptionTable {
             """, tenant, id, user, limit, read: Row.init)
     }
 
-    package func filed(under topic: Bytes, savedBefore time: Int64) throws -> [Row] {
-        try connection.all(
-            """
-            SELECT s.id, s.member, s.scope, s.saved_at, s.subscription FROM topics t CROSS JOIN subscriptions s
-            WHERE t.tenant = $1 AND t.topic = $2 AND s.tenant = $1 AND s.id = t.subscription AND s.saved_at < $3
-            """, tenant, topic, time, read: Row.init)
+    /// Those of the rows that are still there, in any order.
+    package func find(_ ids: Set<Int64>) throws -> [Row] {
+        let select = SQL(
+            sqlite: """
+                SELECT s.id, member, scope, saved_at, subscription FROM json_each($2) j CROSS JOIN subscriptions s
+                WHERE s.id = j.value AND tenant = $1
+                """,
+            postgres: """
+                SELECT id, member, scope, saved_at, subscription FROM subscriptions
+                WHERE tenant = $1 AND id = ANY(CAST($2 AS BIGINT[]))
+                """)
+        return try connection.all(select, tenant, connection.list(ids), read: Row.init)
     }
 
-    /// Those of the rows that are still there. It is for PostgreSQL only.
     package func existing(among ids: Set<Int64>) throws -> Set<Int64> {
-        Set(
-            try connection.all(
-                "SELECT id FROM subscriptions WHERE tenant = $1 AND id = ANY(CAST($2 AS BIGINT[]))", tenant,
-                ids.postgresArray
-            ) { $0.integer(0) })
+        let select = SQL(
+            sqlite: "SELECT s.id FROM json_each($2) j CROSS JOIN subscriptions s WHERE s.id = j.value AND tenant = $1",
+            postgres: "SELECT id FROM subscriptions WHERE tenant = $1 AND id = ANY(CAST($2 AS BIGINT[]))")
+        return Set(try connection.all(select, tenant, connection.list(ids)) { $0.integer(0) })
+    }
+
+    /// Any of them, of one user or of all.
+    package func someIDs(of user: Text?, limit: Int) throws -> [Int64] {
+        guard let user else {
+            return try connection.all("SELECT id FROM subscriptions WHERE tenant = $1 LIMIT $2", tenant, limit) {
+                $0.integer(0)
+            }
+        }
+        return try connection.all(
+            "SELECT id FROM subscriptions WHERE tenant = $1 AND member = $2 ORDER BY scope, name LIMIT $3", tenant,
+            user,
+            limit
+        ) { $0.integer(0) }
     }
 
     package func count(of user: Text) throws -> Int64 {
@@ -99,7 +117,7 @@ package struct SubscriptionTable {
             INSERT INTO subscriptions (tenant, member, scope, name, saved_at, subscription)
             VALUES ($1, $2, $3, $4, $5, $6)
             """, tenant, user, scope.rawValue, subscription.id, savedAt, subscription.wire)
-        try topics.file(subscription: id, under: Topics(in: WatchedDatabase(scope, of: user)).all(for: subscription))
+        try topics.file(subscription, as: id, in: WatchedDatabase(scope, of: user))
     }
 
     package func remove(_ id: Int64) throws {
@@ -107,16 +125,14 @@ package struct SubscriptionTable {
         try connection.run("DELETE FROM subscriptions WHERE tenant = $1 AND id = $2", tenant, id)
     }
 
-    package func removeAll(of user: Text) throws {
-        let ids = try connection.all("SELECT id FROM subscriptions WHERE tenant = $1 AND member = $2", tenant, user) {
-            $0.integer(0)
+    /// For an upgrade: moves the rows, and files them under today's topics.
+    @Sendable static func refile(_ slice: TableMove.Slice) throws {
+        try slice.copyUnchanged()
+        let select = SQL(unsafeText: "SELECT id, member, scope, saved_at, subscription, tenant FROM \(slice.rows)")
+        for (row, tenant) in try slice.connection.all(select, read: { (try Row($0), try $0.tenant(5)) }) {
+            try slice.connection.topics(of: tenant).file(
+                row.subscription, as: row.id, in: WatchedDatabase(row.scope, of: row.user))
         }
-        for id in ids { try remove(id) }
-    }
-
-    package func removeAll() throws {
-        try topics.removeAll()
-        try connection.run("DELETE FROM subscriptions WHERE tenant = $1", tenant)
     }
 }
 

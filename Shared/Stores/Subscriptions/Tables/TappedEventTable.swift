@@ -6,7 +6,7 @@ import VirgaWire
 package struct TappedEventTable {
     static let definition = TableDefinition(
         "tapped_changes", columns: [.id, .text("tenant"), .integer("kept_at"), .blob("change")], key: ["tenant", "id"],
-        indexes: [.inOrderOfID("tapped_changes_in_order")])
+        indexes: [.inOrderOfID("tapped_changes_in_order"), .index("tapped_changes_by_tenant", "tenant, id")])
 
     let connection: SQLConnection
 
@@ -50,11 +50,16 @@ package struct TappedEventTable {
         return page
     }
 
-    /// Of every tenant.
+    /// Of every tenant, and no more than a page's bytes.
     package func oldest(limit: Int) throws -> [(position: Int64, tenant: Tenant, keptAt: Int64)] {
-        try connection.all("SELECT id, tenant, kept_at FROM tapped_changes ORDER BY id LIMIT $1", limit) {
-            ($0.integer(0), try $0.tenant(1), $0.integer(2))
-        }
+        var room = Int64(Limits.pageBytes)
+        return try connection.all(
+            "SELECT id, tenant, kept_at, length(change) FROM tapped_changes ORDER BY id LIMIT $1", limit
+        ) { row -> (position: Int64, tenant: Tenant, keptAt: Int64)? in
+            guard room > 0 else { return nil }
+            room -= row.integer(3)
+            return (row.integer(0), try row.tenant(1), row.integer(2))
+        }.compactMap { $0 }
     }
 
     package func remove(in tenant: Tenant, through position: Int64) throws {

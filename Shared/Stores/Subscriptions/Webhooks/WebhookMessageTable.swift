@@ -90,13 +90,15 @@ package struct WebhookMessageTable {
     }
 
     /// The first message of each order key, the soonest first.
-    package func soonest(of webhook: Int64, limit: Int) throws -> [(sequence: Int64, key: Text?, dueAt: Int64)] {
+    package func soonest(of webhook: Int64, limit: Int) throws -> [(
+        sequence: Int64, key: Text?, dueAt: Int64, size: Int64
+    )] {
         try connection.all(
             """
-            SELECT id, order_key, due_at FROM webhook_messages WHERE webhook = $1 AND due_at IS NOT NULL
+            SELECT id, order_key, due_at, size FROM webhook_messages WHERE webhook = $1 AND due_at IS NOT NULL
             ORDER BY due_at LIMIT $2
             """, webhook, limit
-        ) { ($0.integer(0), $0.optionalText(1), $0.integer(2)) }
+        ) { ($0.integer(0), $0.optionalText(1), $0.integer(2), $0.integer(3)) }
     }
 
     package func oldestQueuedTime(of webhook: Int64) throws -> Int64? {

@@ -7,6 +7,8 @@ import VirgaDomain
 package enum OutboxService {
     package static let read = RPCMethod<ReadOutboxRequest, ReadOutboxReply>(
         path: "/virga.records.v1.OutboxService/Read", isRepeatable: true)
+    package static let findRoles = RPCMethod<FindRolesRequest, RoleHoldings>(
+        path: "/virga.records.v1.OutboxService/FindRoles", isRepeatable: true)
     package static let stateInterests = RPCMethod<InterestStatement, InterestReceipt>(
         path: "/virga.records.v1.OutboxService/StateInterests", isRepeatable: true)
     package static let listUnstated = RPCMethod<UnstatedRequest, UnstatedTenants>(
@@ -139,11 +141,13 @@ package struct OutboxPlace: Sendable {
     package var part: Int
     package var position: Int64
     package var event: Bytes
+    package var tenantNumber: Int64
 
-    package init(part: Int, position: Int64, event: Bytes) {
+    package init(part: Int, position: Int64, event: Bytes, tenantNumber: Int64) {
         self.part = part
         self.position = position
         self.event = event
+        self.tenantNumber = tenantNumber
     }
 }
 
@@ -155,13 +159,14 @@ extension OutboxPlace: WireMessage {
     package init(copying message: Virga__Records__V1__OutboxPlace) throws(WireError) {
         try self.init(
             part: Wire.read(message.part) as Int, position: Wire.read(message.position) as Int64,
-            event: Wire.read(message.event) as Bytes)
+            event: Wire.read(message.event) as Bytes, tenantNumber: Wire.read(message.tenant_number) as Int64)
     }
 
     package func fill(_ message: inout Virga__Records__V1__OutboxPlace, in arena: Arena) {
         message.part = self.part.member(in: arena)
         message.position = self.position.member(in: arena)
         message.event = self.event.member(in: arena)
+        message.tenant_number = self.tenantNumber.member(in: arena)
     }
 }
 
@@ -169,20 +174,11 @@ package struct OutboxEntry: Sendable {
     package var position: Int64
     package var part: Int
     package var event: EventMessage
-    package var typeIndex: Int?
-    package var isReadableByAll: Bool
-    package var readers: [Text]
 
-    package init(
-        position: Int64, part: Int = 0, event: EventMessage, typeIndex: Int? = nil, isReadableByAll: Bool = false,
-        readers: [Text] = []
-    ) {
+    package init(position: Int64, part: Int = 0, event: EventMessage) {
         self.position = position
         self.part = part
         self.event = event
-        self.typeIndex = typeIndex
-        self.isReadableByAll = isReadableByAll
-        self.readers = readers
     }
 }
 
@@ -194,10 +190,7 @@ extension OutboxEntry: WireMessage {
     package init(copying message: Virga__Records__V1__OutboxEntry) throws(WireError) {
         try self.init(
             position: Wire.read(message.position) as Int64, part: Wire.read(message.part) as Int,
-            event: Wire.read(message.event) as EventMessage,
-            typeIndex: message.has_type_index == 0 ? nil : Wire.read(message.type_index) as Int,
-            isReadableByAll: Wire.read(message.is_readable_by_all) as Bool,
-            readers: Wire.read(message.readers, count: message.n_readers))
+            event: Wire.read(message.event) as EventMessage)
     }
 
     package func fill(_ message: inout Virga__Records__V1__OutboxEntry, in arena: Arena) {
@@ -207,15 +200,40 @@ extension OutboxEntry: WireMessage {
             message.part = self.part.member(in: arena)
         }
         message.event = self.event.member(in: arena)
-        if let value = self.typeIndex {
-            message.has_type_index = 1
-            message.type_index = value.member(in: arena)
-        }
-        if self.isReadableByAll != false {
-            message.has_is_readable_by_all = 1
-            message.is_readable_by_all = self.isReadableByAll.member(in: arena)
-        }
-        (message.readers, message.n_readers) = arena.members(self.readers)
+    }
+}
+
+package struct OutboxPage: Sendable {
+    package var tenant: Tenant
+    package var tenantNumber: Int64
+    package var entries: [OutboxEntry]
+    package var types: [RecordType]
+
+    package init(tenant: Tenant, tenantNumber: Int64, entries: [OutboxEntry] = [], types: [RecordType] = []) {
+        self.tenant = tenant
+        self.tenantNumber = tenantNumber
+        self.entries = entries
+        self.types = types
+    }
+}
+
+extension OutboxPage: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Records__V1__OutboxPage>) {
+        virga__records__v1__outbox_page__init(message)
+    }
+
+    package init(copying message: Virga__Records__V1__OutboxPage) throws(WireError) {
+        try self.init(
+            tenant: Wire.read(message.tenant) as Tenant, tenantNumber: Wire.read(message.tenant_number) as Int64,
+            entries: Wire.read(message.entries, count: message.n_entries),
+            types: Wire.read(message.types, count: message.n_types))
+    }
+
+    package func fill(_ message: inout Virga__Records__V1__OutboxPage, in arena: Arena) {
+        message.tenant = self.tenant.member(in: arena)
+        message.tenant_number = self.tenantNumber.member(in: arena)
+        (message.entries, message.n_entries) = arena.members(self.entries)
+        (message.types, message.n_types) = arena.members(self.types)
     }
 }
 
@@ -224,16 +242,20 @@ package struct ReadOutboxRequest: Sendable {
     package var acknowledged: [OutboxPlace]
     package var firstPart: Int
     package var endPart: Int
+    package var busyTenants: [Int64]
+    package var lastTenant: Int64
     package var waitMilliseconds: Int
 
     package init(
         consumer: String, acknowledged: [OutboxPlace] = [], firstPart: Int = 0, endPart: Int = 64,
-        waitMilliseconds: Int = 0
+        busyTenants: [Int64] = [], lastTenant: Int64 = 0, waitMilliseconds: Int = 0
     ) {
         self.consumer = consumer
         self.acknowledged = acknowledged
         self.firstPart = firstPart
         self.endPart = endPart
+        self.busyTenants = busyTenants
+        self.lastTenant = lastTenant
         self.waitMilliseconds = waitMilliseconds
     }
 }
@@ -248,6 +270,8 @@ extension ReadOutboxRequest: WireMessage {
             consumer: Wire.read(message.consumer) as String,
             acknowledged: Wire.read(message.acknowledged, count: message.n_acknowledged),
             firstPart: Wire.read(message.first_part) as Int, endPart: Wire.read(message.end_part) as Int,
+            busyTenants: Wire.read(message.busy_tenants, count: message.n_busy_tenants),
+            lastTenant: Wire.read(message.last_tenant) as Int64,
             waitMilliseconds: Wire.read(message.wait_milliseconds) as Int)
     }
 
@@ -262,6 +286,11 @@ extension ReadOutboxRequest: WireMessage {
             message.has_end_part = 1
             message.end_part = self.endPart.member(in: arena)
         }
+        (message.busy_tenants, message.n_busy_tenants) = arena.members(self.busyTenants)
+        if self.lastTenant != 0 {
+            message.has_last_tenant = 1
+            message.last_tenant = self.lastTenant.member(in: arena)
+        }
         if self.waitMilliseconds != 0 {
             message.has_wait_milliseconds = 1
             message.wait_milliseconds = self.waitMilliseconds.member(in: arena)
@@ -270,14 +299,10 @@ extension ReadOutboxRequest: WireMessage {
 }
 
 package struct ReadOutboxReply: Sendable {
-    package var entries: [OutboxEntry]
-    package var types: [RecordType]
-    package var roles: [RoleHolding]
+    package var pages: [OutboxPage]
 
-    package init(entries: [OutboxEntry] = [], types: [RecordType] = [], roles: [RoleHolding] = []) {
-        self.entries = entries
-        self.types = types
-        self.roles = roles
+    package init(pages: [OutboxPage] = []) {
+        self.pages = pages
     }
 }
 
@@ -287,26 +312,67 @@ extension ReadOutboxReply: WireMessage {
     }
 
     package init(copying message: Virga__Records__V1__ReadOutboxReply) throws(WireError) {
-        try self.init(
-            entries: Wire.read(message.entries, count: message.n_entries),
-            types: Wire.read(message.types, count: message.n_types),
-            roles: Wire.read(message.roles, count: message.n_roles))
+        try self.init(pages: Wire.read(message.pages, count: message.n_pages))
     }
 
     package func fill(_ message: inout Virga__Records__V1__ReadOutboxReply, in arena: Arena) {
-        (message.entries, message.n_entries) = arena.members(self.entries)
-        (message.types, message.n_types) = arena.members(self.types)
-        (message.roles, message.n_roles) = arena.members(self.roles)
+        (message.pages, message.n_pages) = arena.members(self.pages)
+    }
+}
+
+package struct FindRolesRequest: Sendable {
+    package var tenant: Tenant
+    package var users: [Text]
+
+    package init(tenant: Tenant, users: [Text] = []) {
+        self.tenant = tenant
+        self.users = users
+    }
+}
+
+extension FindRolesRequest: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Records__V1__FindRolesRequest>) {
+        virga__records__v1__find_roles_request__init(message)
+    }
+
+    package init(copying message: Virga__Records__V1__FindRolesRequest) throws(WireError) {
+        try self.init(
+            tenant: Wire.read(message.tenant) as Tenant, users: Wire.read(message.users, count: message.n_users))
+    }
+
+    package func fill(_ message: inout Virga__Records__V1__FindRolesRequest, in arena: Arena) {
+        message.tenant = self.tenant.member(in: arena)
+        (message.users, message.n_users) = arena.members(self.users)
+    }
+}
+
+package struct RoleHoldings: Sendable {
+    package var holdings: [RoleHolding]
+
+    package init(holdings: [RoleHolding] = []) {
+        self.holdings = holdings
+    }
+}
+
+extension RoleHoldings: WireMessage {
+    package static func initialize(_ message: UnsafeMutablePointer<Virga__Records__V1__RoleHoldings>) {
+        virga__records__v1__role_holdings__init(message)
+    }
+
+    package init(copying message: Virga__Records__V1__RoleHoldings) throws(WireError) {
+        try self.init(holdings: Wire.read(message.holdings, count: message.n_holdings))
+    }
+
+    package func fill(_ message: inout Virga__Records__V1__RoleHoldings, in arena: Arena) {
+        (message.holdings, message.n_holdings) = arena.members(self.holdings)
     }
 }
 
 package struct RoleHolding: Sendable {
-    package var tenant: Tenant
     package var user: Text
     package var role: String
 
-    package init(tenant: Tenant, user: Text, role: String) {
-        self.tenant = tenant
+    package init(user: Text, role: String) {
         self.user = user
         self.role = role
     }
@@ -318,13 +384,10 @@ extension RoleHolding: WireMessage {
     }
 
     package init(copying message: Virga__Records__V1__RoleHolding) throws(WireError) {
-        try self.init(
-            tenant: Wire.read(message.tenant) as Tenant, user: Wire.read(message.user) as Text,
-            role: Wire.read(message.role) as String)
+        try self.init(user: Wire.read(message.user) as Text, role: Wire.read(message.role) as String)
     }
 
     package func fill(_ message: inout Virga__Records__V1__RoleHolding, in arena: Arena) {
-        message.tenant = self.tenant.member(in: arena)
         message.user = self.user.member(in: arena)
         message.role = self.role.member(in: arena)
     }

@@ -20,8 +20,11 @@ typedef struct Virga__Records__V1__EventMessage Virga__Records__V1__EventMessage
 typedef struct Virga__Records__V1__AccountEventMessage Virga__Records__V1__AccountEventMessage;
 typedef struct Virga__Records__V1__OutboxPlace Virga__Records__V1__OutboxPlace;
 typedef struct Virga__Records__V1__OutboxEntry Virga__Records__V1__OutboxEntry;
+typedef struct Virga__Records__V1__OutboxPage Virga__Records__V1__OutboxPage;
 typedef struct Virga__Records__V1__ReadOutboxRequest Virga__Records__V1__ReadOutboxRequest;
 typedef struct Virga__Records__V1__ReadOutboxReply Virga__Records__V1__ReadOutboxReply;
+typedef struct Virga__Records__V1__FindRolesRequest Virga__Records__V1__FindRolesRequest;
+typedef struct Virga__Records__V1__RoleHoldings Virga__Records__V1__RoleHoldings;
 typedef struct Virga__Records__V1__RoleHolding Virga__Records__V1__RoleHolding;
 typedef struct Virga__Records__V1__InterestStatement Virga__Records__V1__InterestStatement;
 typedef struct Virga__Records__V1__InterestReceipt Virga__Records__V1__InterestReceipt;
@@ -102,10 +105,11 @@ struct  Virga__Records__V1__OutboxPlace
    * The event's ID.
    */
   ProtobufCBinaryData event;
+  int64_t tenant_number;
 };
 #define VIRGA__RECORDS__V1__OUTBOX_PLACE__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__outbox_place__descriptor) \
-    , 0, 0, {0,NULL} }
+    , 0, 0, {0,NULL}, 0 }
 
 
 struct  Virga__Records__V1__OutboxEntry
@@ -115,25 +119,31 @@ struct  Virga__Records__V1__OutboxEntry
   protobuf_c_boolean has_part;
   int32_t part;
   Virga__Records__V1__EventMessage *event;
-  /*
-   * The record's type, as an index into the reply's `types`.
-   */
-  protobuf_c_boolean has_type_index;
-  int32_t type_index;
-  /*
-   * In the public database: whether the grants let every user read the record, and if not, who may.
-   */
-  protobuf_c_boolean has_is_readable_by_all;
-  protobuf_c_boolean is_readable_by_all;
-  /*
-   * UTF-8
-   */
-  size_t n_readers;
-  ProtobufCBinaryData *readers;
 };
 #define VIRGA__RECORDS__V1__OUTBOX_ENTRY__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__outbox_entry__descriptor) \
-    , 0, 0, 0, NULL, 0, 0, 0, 0, 0,NULL }
+    , 0, 0, 0, NULL }
+
+
+/*
+ * One tenant's oldest events, in order.
+ */
+struct  Virga__Records__V1__OutboxPage
+{
+  ProtobufCMessage base;
+  Virga__Model__V1__Tenant *tenant;
+  int64_t tenant_number;
+  size_t n_entries;
+  Virga__Records__V1__OutboxEntry **entries;
+  /*
+   * The types of the changed records, as they are now.
+   */
+  size_t n_types;
+  Virga__Model__V1__RecordType **types;
+};
+#define VIRGA__RECORDS__V1__OUTBOX_PAGE__INIT \
+ { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__outbox_page__descriptor) \
+    , NULL, 0, 0,NULL, 0,NULL }
 
 
 struct  Virga__Records__V1__ReadOutboxRequest
@@ -153,6 +163,16 @@ struct  Virga__Records__V1__ReadOutboxRequest
   protobuf_c_boolean has_end_part;
   int32_t end_part;
   /*
+   * The numbers of the tenants to leave out, because the consumer has yet to finish a page of theirs.
+   */
+  size_t n_busy_tenants;
+  int64_t *busy_tenants;
+  /*
+   * That of the last page so far. Tenants take turns in the order of their numbers.
+   */
+  protobuf_c_boolean has_last_tenant;
+  int64_t last_tenant;
+  /*
    * How long to wait if there is nothing for the consumer. The reply may be empty sooner.
    */
   protobuf_c_boolean has_wait_milliseconds;
@@ -160,31 +180,49 @@ struct  Virga__Records__V1__ReadOutboxRequest
 };
 #define VIRGA__RECORDS__V1__READ_OUTBOX_REQUEST__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__read_outbox_request__descriptor) \
-    , NULL, 0,NULL, 0, 0, 0, 64, 0, 0 }
+    , NULL, 0,NULL, 0, 0, 0, 64, 0,NULL, 0, 0ll, 0, 0 }
 
 
 struct  Virga__Records__V1__ReadOutboxReply
 {
   ProtobufCMessage base;
-  size_t n_entries;
-  Virga__Records__V1__OutboxEntry **entries;
-  size_t n_types;
-  Virga__Model__V1__RecordType **types;
-  /*
-   * For each tenant in which a type of this page has rules about reading.
-   */
-  size_t n_roles;
-  Virga__Records__V1__RoleHolding **roles;
+  size_t n_pages;
+  Virga__Records__V1__OutboxPage **pages;
 };
 #define VIRGA__RECORDS__V1__READ_OUTBOX_REPLY__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__read_outbox_reply__descriptor) \
-    , 0,NULL, 0,NULL, 0,NULL }
+    , 0,NULL }
+
+
+struct  Virga__Records__V1__FindRolesRequest
+{
+  ProtobufCMessage base;
+  Virga__Model__V1__Tenant *tenant;
+  /*
+   * UTF-8
+   */
+  size_t n_users;
+  ProtobufCBinaryData *users;
+};
+#define VIRGA__RECORDS__V1__FIND_ROLES_REQUEST__INIT \
+ { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__find_roles_request__descriptor) \
+    , NULL, 0,NULL }
+
+
+struct  Virga__Records__V1__RoleHoldings
+{
+  ProtobufCMessage base;
+  size_t n_holdings;
+  Virga__Records__V1__RoleHolding **holdings;
+};
+#define VIRGA__RECORDS__V1__ROLE_HOLDINGS__INIT \
+ { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__role_holdings__descriptor) \
+    , 0,NULL }
 
 
 struct  Virga__Records__V1__RoleHolding
 {
   ProtobufCMessage base;
-  Virga__Model__V1__Tenant *tenant;
   /*
    * UTF-8
    */
@@ -193,7 +231,7 @@ struct  Virga__Records__V1__RoleHolding
 };
 #define VIRGA__RECORDS__V1__ROLE_HOLDING__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__role_holding__descriptor) \
-    , NULL, {0,NULL}, NULL }
+    , {0,NULL}, NULL }
 
 
 struct  Virga__Records__V1__InterestStatement
@@ -333,6 +371,25 @@ Virga__Records__V1__OutboxEntry *
 void   virga__records__v1__outbox_entry__free_unpacked
                      (Virga__Records__V1__OutboxEntry *message,
                       ProtobufCAllocator *allocator);
+/* Virga__Records__V1__OutboxPage methods */
+void   virga__records__v1__outbox_page__init
+                     (Virga__Records__V1__OutboxPage         *message);
+size_t virga__records__v1__outbox_page__get_packed_size
+                     (const Virga__Records__V1__OutboxPage   *message);
+size_t virga__records__v1__outbox_page__pack
+                     (const Virga__Records__V1__OutboxPage   *message,
+                      uint8_t             *out);
+size_t virga__records__v1__outbox_page__pack_to_buffer
+                     (const Virga__Records__V1__OutboxPage   *message,
+                      ProtobufCBuffer     *buffer);
+Virga__Records__V1__OutboxPage *
+       virga__records__v1__outbox_page__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data);
+void   virga__records__v1__outbox_page__free_unpacked
+                     (Virga__Records__V1__OutboxPage *message,
+                      ProtobufCAllocator *allocator);
 /* Virga__Records__V1__ReadOutboxRequest methods */
 void   virga__records__v1__read_outbox_request__init
                      (Virga__Records__V1__ReadOutboxRequest         *message);
@@ -370,6 +427,44 @@ Virga__Records__V1__ReadOutboxReply *
                       const uint8_t       *data);
 void   virga__records__v1__read_outbox_reply__free_unpacked
                      (Virga__Records__V1__ReadOutboxReply *message,
+                      ProtobufCAllocator *allocator);
+/* Virga__Records__V1__FindRolesRequest methods */
+void   virga__records__v1__find_roles_request__init
+                     (Virga__Records__V1__FindRolesRequest         *message);
+size_t virga__records__v1__find_roles_request__get_packed_size
+                     (const Virga__Records__V1__FindRolesRequest   *message);
+size_t virga__records__v1__find_roles_request__pack
+                     (const Virga__Records__V1__FindRolesRequest   *message,
+                      uint8_t             *out);
+size_t virga__records__v1__find_roles_request__pack_to_buffer
+                     (const Virga__Records__V1__FindRolesRequest   *message,
+                      ProtobufCBuffer     *buffer);
+Virga__Records__V1__FindRolesRequest *
+       virga__records__v1__find_roles_request__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data);
+void   virga__records__v1__find_roles_request__free_unpacked
+                     (Virga__Records__V1__FindRolesRequest *message,
+                      ProtobufCAllocator *allocator);
+/* Virga__Records__V1__RoleHoldings methods */
+void   virga__records__v1__role_holdings__init
+                     (Virga__Records__V1__RoleHoldings         *message);
+size_t virga__records__v1__role_holdings__get_packed_size
+                     (const Virga__Records__V1__RoleHoldings   *message);
+size_t virga__records__v1__role_holdings__pack
+                     (const Virga__Records__V1__RoleHoldings   *message,
+                      uint8_t             *out);
+size_t virga__records__v1__role_holdings__pack_to_buffer
+                     (const Virga__Records__V1__RoleHoldings   *message,
+                      ProtobufCBuffer     *buffer);
+Virga__Records__V1__RoleHoldings *
+       virga__records__v1__role_holdings__unpack
+                     (ProtobufCAllocator  *allocator,
+                      size_t               len,
+                      const uint8_t       *data);
+void   virga__records__v1__role_holdings__free_unpacked
+                     (Virga__Records__V1__RoleHoldings *message,
                       ProtobufCAllocator *allocator);
 /* Virga__Records__V1__RoleHolding methods */
 void   virga__records__v1__role_holding__init
@@ -480,11 +575,20 @@ typedef void (*Virga__Records__V1__OutboxPlace_Closure)
 typedef void (*Virga__Records__V1__OutboxEntry_Closure)
                  (const Virga__Records__V1__OutboxEntry *message,
                   void *closure_data);
+typedef void (*Virga__Records__V1__OutboxPage_Closure)
+                 (const Virga__Records__V1__OutboxPage *message,
+                  void *closure_data);
 typedef void (*Virga__Records__V1__ReadOutboxRequest_Closure)
                  (const Virga__Records__V1__ReadOutboxRequest *message,
                   void *closure_data);
 typedef void (*Virga__Records__V1__ReadOutboxReply_Closure)
                  (const Virga__Records__V1__ReadOutboxReply *message,
+                  void *closure_data);
+typedef void (*Virga__Records__V1__FindRolesRequest_Closure)
+                 (const Virga__Records__V1__FindRolesRequest *message,
+                  void *closure_data);
+typedef void (*Virga__Records__V1__RoleHoldings_Closure)
+                 (const Virga__Records__V1__RoleHoldings *message,
                   void *closure_data);
 typedef void (*Virga__Records__V1__RoleHolding_Closure)
                  (const Virga__Records__V1__RoleHolding *message,
@@ -512,6 +616,10 @@ struct Virga__Records__V1__OutboxService_Service
                const Virga__Records__V1__ReadOutboxRequest *input,
                Virga__Records__V1__ReadOutboxReply_Closure closure,
                void *closure_data);
+  void (*find_roles)(Virga__Records__V1__OutboxService_Service *service,
+                     const Virga__Records__V1__FindRolesRequest *input,
+                     Virga__Records__V1__RoleHoldings_Closure closure,
+                     void *closure_data);
   void (*state_interests)(Virga__Records__V1__OutboxService_Service *service,
                           const Virga__Records__V1__InterestStatement *input,
                           Virga__Records__V1__InterestReceipt_Closure closure,
@@ -529,12 +637,17 @@ void virga__records__v1__outbox_service__init (Virga__Records__V1__OutboxService
 #define VIRGA__RECORDS__V1__OUTBOX_SERVICE__INIT(function_prefix__) \
     { VIRGA__RECORDS__V1__OUTBOX_SERVICE__BASE_INIT,\
       function_prefix__ ## read,\
+      function_prefix__ ## find_roles,\
       function_prefix__ ## state_interests,\
       function_prefix__ ## list_unstated  }
 void virga__records__v1__outbox_service__read(ProtobufCService *service,
                                               const Virga__Records__V1__ReadOutboxRequest *input,
                                               Virga__Records__V1__ReadOutboxReply_Closure closure,
                                               void *closure_data);
+void virga__records__v1__outbox_service__find_roles(ProtobufCService *service,
+                                                    const Virga__Records__V1__FindRolesRequest *input,
+                                                    Virga__Records__V1__RoleHoldings_Closure closure,
+                                                    void *closure_data);
 void virga__records__v1__outbox_service__state_interests(ProtobufCService *service,
                                                          const Virga__Records__V1__InterestStatement *input,
                                                          Virga__Records__V1__InterestReceipt_Closure closure,
@@ -550,8 +663,11 @@ extern const ProtobufCMessageDescriptor virga__records__v1__event_message__descr
 extern const ProtobufCMessageDescriptor virga__records__v1__account_event_message__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__outbox_place__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__outbox_entry__descriptor;
+extern const ProtobufCMessageDescriptor virga__records__v1__outbox_page__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__read_outbox_request__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__read_outbox_reply__descriptor;
+extern const ProtobufCMessageDescriptor virga__records__v1__find_roles_request__descriptor;
+extern const ProtobufCMessageDescriptor virga__records__v1__role_holdings__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__role_holding__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__interest_statement__descriptor;
 extern const ProtobufCMessageDescriptor virga__records__v1__interest_receipt__descriptor;
