@@ -171,11 +171,7 @@ final class Exchange {
         bytesHeld = bytes
     }
 
-    private func sendResponse() -> Bool {
-        // libmicrohttpd makes a copy.
-        defer { if response?.bufferedBytes ?? 0 > Admission.smallBytes { response?.body = .bytes([]) } }
-        return response.map(connection.send) ?? false
-    }
+    private func sendResponse() -> Bool { response.map(connection.send) ?? false }
 
     private func refuseBody(over limit: Int) {
         refuse(VirgaError(kind: .limitExceeded, "The request body is larger than the limit of \(limit) bytes"))

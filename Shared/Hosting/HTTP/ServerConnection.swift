@@ -1,5 +1,6 @@
 import CMicroHTTPD
 import Glibc
+import VirgaBasics
 import VirgaDomain
 import VirgaHTTP
 import VirgaSystem
@@ -14,6 +15,7 @@ final class ServerConnection {
     private var isInRequest = false
     private var timeout = ClientTimeout()
     private var responseStream: BytePipe?
+    private var responseBytes: PinnedBytes?
 
     init(_ handle: OpaquePointer, server: HTTPServer) {
         self.handle = handle
@@ -72,7 +74,7 @@ final class ServerConnection {
 
     /// The handle may not be valid after this.
     func endRequest() {
-        (isInRequest, timeout) = (false, ClientTimeout())
+        (isInRequest, timeout, responseBytes) = (false, ClientTimeout(), nil)
         guard let pipe = responseStream.take() else { return }
         pipe.whenReadable = nil
         pipe.close(.broken)
@@ -103,9 +105,8 @@ final class ServerConnection {
     private func makeMessage(_ body: HTTPResponse.Body) -> OpaquePointer? {
         switch body {
         case .bytes(let bytes):
-            return bytes.withUnsafeBytes {
-                MHD_create_response_from_buffer($0.count, .init(mutating: $0.baseAddress), virga_mhd_copy)
-            }
+            responseBytes = PinnedBytes(bytes)
+            return MHD_create_response_from_buffer(bytes.count, responseBytes?.start, virga_mhd_borrow)
         case .stream(let pipe, let length):
             responseStream = pipe
             // It reads only while the connection is open, and so while the server holds this object.

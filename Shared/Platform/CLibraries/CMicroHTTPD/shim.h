@@ -67,4 +67,4 @@ static const enum MHD_Result virga_mhd_yes = MHD_YES;
 static const enum MHD_Result virga_mhd_no = MHD_NO;
 static const enum MHD_ConnectionNotificationCode virga_mhd_opened = MHD_CONNECTION_NOTIFY_STARTED;
 static const enum MHD_ValueKind virga_mhd_header = MHD_HEADER_KIND;
-static const enum MHD_ResponseMemoryMode virga_mhd_copy = MHD_RESPMEM_MUST_COPY;
+static const enum MHD_ResponseMemoryMode virga_mhd_borrow = MHD_RESPMEM_PERSISTENT;

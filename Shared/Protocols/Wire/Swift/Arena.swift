@@ -1,8 +1,10 @@
 import CProtobuf
+import VirgaBasics
 
 /// The memory of one message's C structs, freed all at once.
 package final class Arena {
     private var blocks: [UnsafeMutableRawPointer] = []
+    private var pinned: [PinnedBytes] = []
     private let firstBlock: UnsafeMutableRawPointer
     // Only one thread ever has an arena, and the checks would cost more than the allocation.
     @exclusivity(unchecked) private var next: UnsafeMutableRawPointer
@@ -53,6 +55,13 @@ package final class Arena {
         if let start = bytes.baseAddress { copy.initialize(from: start, count: bytes.count) }
         copy[bytes.count] = 0
         return copy
+    }
+
+    /// Where the bytes are for as long as the arena lives. Only a few are copied.
+    func keep(_ bytes: Bytes) -> UnsafeMutablePointer<UInt8>? {
+        guard bytes.count > Self.firstBlockSize else { return bytes.withUnsafeBufferPointer(copy) }
+        pinned.append(PinnedBytes(bytes))
+        return pinned.last?.start
     }
 
     /// Lets protobuf-c unpack into the arena. Valid while the arena lives.

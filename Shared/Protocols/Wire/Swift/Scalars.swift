@@ -51,6 +51,6 @@ extension Bytes: WireMember {
     package init(member: ProtobufCBinaryData) { self.init(UnsafeBufferPointer(start: member.data, count: member.len)) }
 
     package func member(in arena: Arena) -> ProtobufCBinaryData {
-        ProtobufCBinaryData(len: count, data: withUnsafeBufferPointer(arena.copy))
+        ProtobufCBinaryData(len: count, data: arena.keep(self))
     }
 }
