@@ -74,6 +74,16 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
 
     /// `bytes` is roughly the size of the call and its reply.
     func call(_ call: Batch.Call, in tenant: Tenant, requestID: String, bytes: Int) async throws -> Reply {
+        do { return try await enqueue(call, in: tenant, requestID: requestID, bytes: bytes) } catch let error
+            as VirgaError where error.kind == .zoneBusy
+        {
+            return try await ZoneWait.retrying {
+                try await enqueue(call, in: tenant, requestID: requestID, bytes: bytes)
+            }
+        }
+    }
+
+    private func enqueue(_ call: Batch.Call, in tenant: Tenant, requestID: String, bytes: Int) async throws -> Reply {
         guard queueDepth < Self.queueLimit else { throw overloaded }
         return try await withUnsafeThrowingContinuation { continuation in
             let lane = lane(

@@ -1,4 +1,5 @@
 import Synchronization
+import VirgaBasics
 import VirgaDomain
 import VirgaRecordStore
 import VirgaSQL
@@ -12,11 +13,12 @@ struct Housekeeping {
     enum Job: CaseIterable {
         case journals
         case containers, cascades, indexes, counts, zones, tombstones, sessions, uploads, expiredRows
-        case revivals, expiredHistory, erasedHistory
+        case revivals, expiredHistory, erasedHistory, deletedMembers
     }
 
     private static let step = 250
     private static let hasNewWork = Atomic(false)
+    private static let rotations = Dictionary(uniqueKeysWithValues: Job.allCases.map { ($0, Rotation()) })
 
     let connection: SQLConnection
     let tombstoneRetention: Int64
@@ -29,16 +31,20 @@ struct Housekeeping {
     func run(_ job: Job) throws -> Bool {
         // Replicas take turns, and each goes on from where the last left off.
         try connection.lock(.job("\(job)"), .exclusive)
+        let turns = Self.rotations[job] ?? Rotation()
         return switch job {
         case .journals: try forgetUnfollowedChanges(limit: Self.step)
         case .containers: try ContainerDeletion(connection: connection).purgeNext()
-        case .cascades: try continueCascades()
-        case .revivals: try Reviver.advanceOldest(in: connection)
-        case .expiredHistory: try HistoryRemoval(connection: connection).expireSome(at: Clock.now)
-        case .erasedHistory: try HistoryRemoval(connection: connection).continueErasure()
+        case .cascades:
+            try inNextZone(turns, connection.cascades.nextZone, QueuedCascades(connection: connection).advance)
+        case .revivals: try Reviver.advanceNext(in: connection, turns: turns)
+        case .expiredHistory: try HistoryRemoval(connection: connection).expireSome(at: Clock.now, turns: turns)
+        case .erasedHistory: try HistoryRemoval(connection: connection).continueErasure(turns: turns)
+        case .deletedMembers: try leaveShares(turns)
         case .indexes: try settleIndex()
-        case .counts: try Recounter(connection: connection).advanceOldest()
-        case .zones: try purgeZone()
+        case .counts: try Recounter(connection: connection).advanceNext(turns: turns)
+        case .zones:
+            try inNextZone(turns, connection.zones.nextDeleted) { try ZoneWriter.purgeSome(of: $0, on: connection) }
         case .tombstones: try forgetTombstones()
         case .sessions: try Sessions.forgetEnded(in: connection, limit: Self.step)
         case .uploads: try forgetUploads()
@@ -46,25 +52,20 @@ struct Housekeeping {
         }
     }
 
-    private func continueCascades() throws -> Bool {
-        let queued = try connection.cascades.oldest(limit: Self.step)
-        for item in queued {
-            try connection.cascades.remove(item)
-            let catalog = try Catalog.load(id: item.zone.home.tenant, in: connection)
-            guard let zone = try connection.zones.find(item.zone) else { continue }
-            var writer = ZoneWriter(connection: connection, catalog: catalog, zone: zone)
-            if let deletion = item.deletion, try writer.hasUndeleted(item.target, of: deletion) { continue }
-            guard let source = try writer.existing(id: item.record),
-                source.record.links.contains(Link(target: item.target, kind: .deleteSelf))
-            else { continue }
-            // So that the reference of any save that has pinned the record is seen below.
-            try connection.records.waitForPins(on: item.record, in: item.zone.home)
-            // The request that began the cascade can no longer be refused, so a record under a VALIDATE reference stays.
-            guard try !writer.isKept(source.record.name, from: item.deleter) else { continue }
-            _ = try writer.delete(source, by: item.deleter, cascadeLimit: 0, queued: item)
-            try writer.finish()
-        }
-        return !queued.isEmpty
+    private func inNextZone(_ turns: Rotation, _ find: (ZoneKey) throws -> ZoneKey?, _ step: (ZoneKey) throws -> Void)
+        throws -> Bool
+    {
+        guard let zone = try turns.nextZone(find) else { return false }
+        try step(zone)
+        return true
+    }
+
+    private func leaveShares(_ turns: Rotation) throws -> Bool {
+        let next = try turns.next(
+            tenant: { (next: (tenant: Int64, user: Text)) in next.tenant }, connection.deletedMembers.first)
+        guard let (tenant, user) = next else { return false }
+        try Accounts(Catalog.load(id: tenant, in: connection).tenant, in: connection).continueLeavingShares(as: user)
+        return true
     }
 
     /// Builds or removes a part of one index.
@@ -81,25 +82,6 @@ struct Housekeeping {
         } else {
             try connection.indexes.remove(index.id, tenant: index.tenant)
         }
-        return true
-    }
-
-    private func purgeZone() throws -> Bool {
-        guard let zone = try connection.zones.firstDeleted() else { return false }
-        let home = zone.key.home
-        let derived = DerivedRows(
-            connection: connection, catalog: try Catalog.load(id: home.tenant, in: connection), zone: zone.key)
-        let ids = try connection.records.someIDs(in: zone.key, limit: Self.step)
-        for id in ids {
-            guard let old = try connection.records.claim(id: id, in: home).map(DecodedRow.init) else { continue }
-            try derived.update(id: id, from: old.record, to: nil)
-            try connection.usage.add(
-                -old.storedSize, to: old.record.payer(in: zone.id), writing: home)
-            try connection.records.remove(id: id, in: home)
-        }
-        let changes = try connection.recordChanges.removeSome(in: zone.key, limit: Self.step)
-        let hadHistory = try HistoryRemoval(connection: connection).removeSome(in: zone.key)
-        if ids.isEmpty, changes == 0, !hadHistory { try connection.zones.remove(zone.key) }
         return true
     }
 

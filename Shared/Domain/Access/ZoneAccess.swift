@@ -18,6 +18,9 @@ package struct ZoneAccess: Sendable, Equatable {
 
     package var isParticipant: Bool { shares != nil }
 
+    /// The shares that a participant may write to. There are none to name for anyone else.
+    package var writableShares: [Text] { shares?.filter(\.value).map(\.key) ?? [] }
+
     /// Whether the caller sees the records that fall under this share. `nil` stands for those under none.
     package func shows(share: Text?) -> Bool {
         guard let shares else { return true }

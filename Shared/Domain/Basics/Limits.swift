@@ -33,6 +33,10 @@ package struct Limits: Sendable {
     package static let ruleBytes = 4000
     package static let historyDays = 3650
     package static let countedDependants = 10_000
+    /// The records that a request may look at, to find out whether a large deletion or move can be allowed.
+    package static let checkedRecords = 10_000
+    /// The part of a default zone's cascade that may go in the deleting transaction.
+    package static let immediateCascade = 1000
     package static let thumbnailSizes = 8
     package static let thumbnailSide = 4096
     /// Of an image that a thumbnail is made from.

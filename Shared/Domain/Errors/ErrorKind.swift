@@ -57,6 +57,8 @@ package enum ErrorKind: String, Sendable, CaseIterable {
     case postponed = "POSTPONED"
     /// The call would hold up the rest of its batch, and was not carried out.
     case mustGoAlone = "MUST_GO_ALONE"
+    /// A large change to the zone is still under way, and the call was not carried out.
+    case zoneBusy = "ZONE_BUSY"
     /// The caller's time ran out, and the call was not carried out.
     case deadlinePassed = "DEADLINE_PASSED"
     /// Two services have different RPC secrets, which no user is to blame for.
@@ -74,7 +76,7 @@ package enum ErrorKind: String, Sendable, CaseIterable {
         case .badCredentials, .wrongSecret: .authenticationFailed
         case .userBanned, .wrongPassword, .signInNotRecent, .readOnly: .accessDenied
         case .damagedAsset: .internalError
-        case .stopping, .postponed, .mustGoAlone, .deadlinePassed: .tryAgainLater
+        case .stopping, .postponed, .mustGoAlone, .zoneBusy, .deadlinePassed: .tryAgainLater
         case .notGranted, .forbiddenByRule, .outsideShare: .accessDenied
         }
     }

@@ -44,6 +44,7 @@ package struct VirgaError: Error, Sendable, Equatable, CustomStringConvertible {
 /// The refusals that several rules give.
 extension VirgaError {
     package static let serverFault = VirgaError(.internalError, "The server failed; its log has the cause")
+    package static let zoneBusy = VirgaError(kind: .zoneBusy, "A large change to this zone is still under way")
 
     // These wordings are Apple's, and clients written for Apple's servers match on them.
     package static let signInRequired = VirgaError(.authenticationRequired, "request needs authorization")

@@ -77,9 +77,7 @@ package struct Hierarchy: Sendable {
     }
 
     package func removal(of stored: StoredRecord) throws(VirgaError) -> Removal {
-        guard !access.isParticipant || stored.record.share == nil else {
-            throw VirgaError(.accessDenied, "Only the owner can delete the root of a share")
-        }
+        guard !access.isParticipant || stored.record.share == nil else { throw .rootOfShare }
         if let share = stored.record.sharing { return .share(share) }
         return .record(
             releasesDescendants: stored.share != nil && stored.share != Share.zoneShareName,
@@ -88,6 +86,7 @@ package struct Hierarchy: Sendable {
 }
 
 extension VirgaError {
+    package static let rootOfShare = VirgaError(.accessDenied, "Only the owner can delete the root of a share")
     package static let alreadyShared = VirgaError(
         kind: .alreadyShared, "The record is already shared, and a record can be in only one share")
 }

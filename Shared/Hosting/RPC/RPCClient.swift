@@ -45,7 +45,8 @@ package final class RPCClient {
             "POST", method.path,
             headers: [("Content-Type", "application/proto"), ("X-Request-ID", requestID ?? Random.uuid())],
             body: body, timeoutMilliseconds: timeout)
-        return try message(in: try await send(outgoing, isRepeatable: isRepeatable || method.isRepeatable))
+        let isRepeatable = isRepeatable || method.isRepeatable
+        return try await ZoneWait.retrying { try message(in: try await send(outgoing, isRepeatable: isRepeatable)) }
     }
 
     /// Sends a plain HTTP request, whose `url` is a path on the service.

@@ -51,8 +51,22 @@ package struct DatabaseView {
         return sifted.map { row.with(bytes: $0.wire) } ?? row
     }
 
-    /// A zone that nobody shares with the caller does not exist for them.
+    /// A zone that nobody shares with the caller does not exist for them. One with a large change under way is refused
+    /// as busy, for which the gateway waits.
     package func zone(_ requested: ZoneID) throws -> Zone {
+        let zone = try possiblyBusyZone(requested)
+        try zone.requireSettled()
+        return zone
+    }
+
+    package func allZones() throws -> [Zone] {
+        let zones = try possiblyBusyZones()
+        for zone in zones { try zone.requireSettled() }
+        return zones
+    }
+
+    /// For a caller who will not look at the records.
+    package func possiblyBusyZone(_ requested: ZoneID) throws -> Zone {
         let id = try requested.resolved(for: caller)
         let zone = memo?.zone?.id == id ? memo?.zone : try connection.zones.find(id, tenant: catalog.id)
         memo?.zone = zone
@@ -60,7 +74,7 @@ package struct DatabaseView {
         return visible
     }
 
-    package func allZones() throws -> [Zone] {
+    package func possiblyBusyZones() throws -> [Zone] {
         guard caller.scope == .shared else {
             let owner = try ZoneID.callersDefault.resolved(for: caller).owner
             return try connection.zones.all(ownedBy: owner, tenant: catalog.id)

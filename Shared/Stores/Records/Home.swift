@@ -54,6 +54,9 @@ package struct ZoneKey: Hashable, Sendable {
     package let id: Int64
 
     package init(home: Home, id: Int64) { (self.home, self.id) = (home, id) }
+
+    /// It sorts before every zone of the tenant, and after those of earlier tenants.
+    package static func start(of tenant: Int64) -> ZoneKey { ZoneKey(home: .public(of: tenant), id: -1) }
 }
 
 extension SQLRow {

@@ -17,6 +17,8 @@ extension StoreFormat {
             HistoryErasureTable.definition,
             RevivalTable.definition,
             CascadeTable.definition,
+            ZoneJobTable.definition,
+            DeletedMemberTable.definition,
             RecountTable.definition,
             IndexTable.definition,
             SessionTable.definition,

@@ -15,10 +15,10 @@ struct RecordTableTests {
             let new = try scene.zone(of: "ann")
 
             #expect(try zones.find(ZoneID(name: "Kitchen", owner: "ann"), tenant: scene.tenant)?.key == new)
-            #expect(try zones.find(old) == nil && zones.firstDeleted()?.key == old)
+            #expect(try zones.find(old) == nil && zones.nextDeleted(after: .start(of: 0)) == old)
             #expect(try zones.count(ownedBy: "ann", tenant: scene.tenant) == 1)
             try zones.remove(old)
-            #expect(try zones.firstDeleted() == nil)
+            #expect(try zones.nextDeleted(after: .start(of: 0)) == nil)
         }
     }
 
@@ -90,9 +90,9 @@ struct RecordTableTests {
             try links.remove(link, from: ids[1], in: zone)
             #expect(try !links.hasSource(of: link, in: zone) { $0.created.user == "bob" })
 
-            #expect(try scene.connection.cascades.addSources(of: link, deleter: nil, in: zone) == 1)
-            let queued = try scene.connection.cascades.oldest(limit: 5)
-            #expect(queued.map(\.record) == [ids[0]] && queued.map(\.zone) == [zone])
+            #expect(try scene.connection.cascades.addSources(of: link, deleter: nil, at: 1, in: zone))
+            #expect(try scene.connection.cascades.nextZone(after: .start(of: 0)) == zone)
+            #expect(try scene.connection.cascades.oldest(in: zone)?.last == ids[0])
         }
     }
 

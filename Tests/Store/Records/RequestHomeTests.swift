@@ -84,7 +84,9 @@ struct RequestHomeTests {
     @Test func aStatementThatNamesNoHomeIsSeen() async throws {
         try await PartitionedStore.run { store throws in
             #expect(
-                try store.homes { _ = try store.connection.zones.firstDeleted() } == ["others", "private", "public"])
+                try store.homes { _ = try store.connection.zones.nextDeleted(after: .start(of: 0)) } == [
+                    "others", "private", "public",
+                ])
         }
     }
 

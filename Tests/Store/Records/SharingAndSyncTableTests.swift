@@ -16,7 +16,8 @@ struct SharingAndSyncTableTests {
             #expect(try connection.shareLinks.find("link one", tenant: scene.other) == nil)
             try connection.shares.remove(ShareKey("one", in: zone))
             #expect(try connection.shareLinks.find("link one", tenant: scene.tenant) == nil)
-            #expect(try connection.shares.removeAll(in: zone) == ["two"])
+            #expect(try connection.shares.names(in: zone, limit: 5) == ["two"])
+            try connection.shares.remove(ShareKey("two", in: zone))
             #expect(
                 try connection.shareLinks.find("link two", tenant: scene.tenant) == nil
                     && !connection.shares.hasAny(in: zone))
@@ -33,8 +34,8 @@ struct SharingAndSyncTableTests {
             for _ in 0..<60 {
                 let share: Text = Bool.random(using: &random) ? "one" : "two"
                 if Int.random(in: 0..<10, using: &random) == 0 {
-                    #expect(try connection.participants.removeAll(in: zone) == Set(expected.values.flatMap(\.keys)))
-                    expected = [:]
+                    try connection.participants.remove("bob", from: ShareKey(share, in: zone))
+                    expected[share]?["bob"] = nil
                 } else {
                     let members = users.filter { _ in Bool.random(using: &random) }.map {
                         ($0, Bool.random(using: &random))

@@ -125,8 +125,8 @@ struct Revocations {
 
     private func carryShares(of tenant: Int64) throws -> Int {
         func record(of share: ShareKey, in store: SQLConnection) throws -> Record? {
-            // A deleted zone's records outlast it for a while, and its shares' links do not.
-            guard try store.shares.contains(share) else { return nil }
+            // A deleted zone's records and shares outlast it for a while.
+            guard try store.shares.contains(share), try store.zones.find(share.zone) != nil else { return nil }
             var record = try store.records.find(share.name, in: share.zone)?.decoded()
             record?.fields = []
             return record

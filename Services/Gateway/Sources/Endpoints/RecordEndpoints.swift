@@ -56,6 +56,10 @@ extension Gateway {
             for index in fields.indices { request.operations[index].fields = fields[index] }
         }
         let reply = try await services.modify.call(request, for: call.caller, bytes: call.request.body.count)
+        if reply.isUnfinished {
+            // A lookup waits for the rest, so that the client's next request need not. The write stands in any case.
+            _ = try? await services.lookUp(LookupRequest(caller: call.caller, zone: zone, names: []))
+        }
         let wantsDetails = call.request.wantsDetails
         if let refused = reply.results.first(where: { $0.error != nil && $0.error?.code != .atomicError }),
             let error = refused.error

@@ -17,8 +17,12 @@ extension Accounts {
         try view.lockZoneList()
         try connection.users.remove(user, tenant: catalog.id)
         try connection.removals.add(.account(user), tenant: catalog.id)
-        try leaveShares(as: user, in: view)
-        for zone in try view.allZones() { try view.discard(view.zone(zone.id)) }
+        let budget = WorkBudget()
+        if try !leaveShares(as: user, within: budget) {
+            try connection.deletedMembers.add(user, tenant: catalog.id)
+            Housekeeping.noteWork()
+        }
+        for zone in try view.possiblyBusyZones() { try view.discard(view.possiblyBusyZone(zone.id), within: budget) }
         if let zone = try connection.zones.find(.publicDefault, tenant: catalog.id) {
             var writer = view.writer(for: zone)
             if let record = try writer.existing(user) { _ = try writer.delete(record, cascadeLimit: 0) }
@@ -37,13 +41,33 @@ extension Accounts {
         try sessions.end(of: user)
     }
 
-    private func leaveShares(as user: Text, in view: DatabaseView) throws {
-        for key in try connection.shareAccess.shares(acceptedBy: user, tenant: catalog.id) {
-            guard var writer = try connection.zones.find(key.zone).map(view.writer),
-                let share = try writer.existing(key.name)
-            else { continue }
-            try writer.leaveShare(share, as: user)
-            try writer.finish()
+    /// One slice of what `delete` left, unless an import has brought the account back.
+    func continueLeavingShares(as user: Text) throws {
+        try connection.lock(.zoneList(of: user), .exclusive)
+        if try connection.users.find(user, tenant: catalog.id) == nil {
+            let isDone = try leaveShares(as: user, within: WorkBudget(WorkBudget.ofSlice))
+            try connection.zoneChanges.removeAll(of: user, tenant: catalog.id)
+            try connection.feeds.remove(of: user, tenant: catalog.id)
+            guard isDone else { return }
         }
+        try connection.deletedMembers.remove(user, tenant: catalog.id)
+    }
+
+    /// Returns false if the budget ran out first.
+    private func leaveShares(as user: Text, within budget: WorkBudget) throws -> Bool {
+        while let key = try connection.shareAccess.shares(acceptedBy: user, tenant: catalog.id, limit: 1).first {
+            guard !budget.isSpent else { return false }
+            if let zone = try connection.zones.find(key.zone) {
+                var writer = ZoneWriter(connection: connection, catalog: catalog, zone: zone)
+                (writer.actor, writer.jobs.budget) = (user, budget)
+                if let share = try writer.existing(key.name) { try writer.leaveShare(share, as: user) }
+                budget.spend(6 * writer.feedsToUpdate.count)
+                try writer.finish()
+            }
+            // A deleted zone's shares may not have been ended yet.
+            try connection.participants.remove(user, from: key)
+            budget.spend(10)
+        }
+        return true
     }
 }

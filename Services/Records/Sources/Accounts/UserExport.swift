@@ -16,6 +16,7 @@ extension Accounts {
         let zones = try [user, ZoneID.publicOwner].flatMap {
             try connection.zones.all(ownedBy: $0, tenant: catalog.id)
         }.sorted { $0.key.id < $1.key.id }
+        for zone in zones { try zone.requireSettled() }
         let place =
             try request.place
             ?? UserExportPlace(

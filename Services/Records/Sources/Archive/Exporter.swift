@@ -36,6 +36,7 @@ struct Exporter {
                 page.next = ExportPlace(zone: zone.id, afterName: "")
                 break
             }
+            try zone.requireSettled()
             let after: Text = zone.id == start ? name : ""
             if after.isEmpty, !zone.id.isDefault { page.entries.append(ZoneEntry(zone: zone.id)) }
             try connection.records.scan(zone.key, after: after) { stored in

@@ -8,26 +8,30 @@ import VirgaWire
 struct Importer {
     /// Thrown to undo a dry run.
     private struct DryRunEnd: Error {
-        let reply: ImportReply
+        let results: [ImportResult]
     }
 
     let view: DatabaseView
     let settings: WriteSettings
     let request: ImportRequest
+    /// Of the whole transaction.
+    let budget: WorkBudget
 
     var connection: SQLConnection { view.connection }
     var catalog: Catalog { view.catalog }
 
-    static func run(_ request: ImportRequest, in connection: SQLConnection, settings: WriteSettings) throws
-        -> ImportReply
+    /// Stores the entries from `start` on, as far as one transaction may, and returns their results. A dry run tries them
+    /// all, since each may need those before it.
+    static func run(_ request: ImportRequest, from start: Int, in connection: SQLConnection, settings: WriteSettings)
+        throws -> [ImportResult]
     {
-        guard request.isDryRun else { return try storeAll(request, in: connection, settings: settings) }
+        guard request.isDryRun else { return try store(request, from: start, in: connection, settings: settings) }
         do {
             return try connection.undoingOnFailure {
-                throw DryRunEnd(reply: try storeAll(request, in: connection, settings: settings))
+                throw DryRunEnd(results: try store(request, from: start, in: connection, settings: settings))
             }
         } catch let end as DryRunEnd {
-            return end.reply
+            return end.results
         }
     }
 
@@ -44,27 +48,35 @@ struct Importer {
         try connection.removals.forget(thing, tenant: catalog.id)
     }
 
-    private static func storeAll(_ request: ImportRequest, in connection: SQLConnection, settings: WriteSettings) throws
-        -> ImportReply
-    {
+    private static func store(
+        _ request: ImportRequest, from start: Int, in connection: SQLConnection, settings: WriteSettings
+    ) throws -> [ImportResult] {
         try Administration(connection: connection).createIfMissing(request.tenant.container)
         let caller = Caller(
             tenant: request.tenant, scope: .public, user: Caller.administrator, device: nil, requestID: "",
             isAdministrator: true)
-        let results = try request.entries.map { entry in
+        let budget = WorkBudget(2 * WorkBudget.ofSlice)
+        var results: [ImportResult] = []
+        for entry in request.entries.dropFirst(start) {
+            guard request.isDryRun || !budget.isSpent else { break }
+            budget.spend(5)
             do {
-                return try connection.undoingOnFailure {
+                let result = try connection.undoingOnFailure {
                     // A new view each time, since an entry can change the schema.
-                    try Importer(view: DatabaseView(caller, in: connection), settings: settings, request: request)
-                        .store(entry)
+                    let view = try DatabaseView(caller, in: connection)
+                    return try Importer(view: view, settings: settings, request: request, budget: budget).store(entry)
                 }
+                results.append(result)
             } catch let skip as ImportSkip {
-                return ImportResult(outcome: .skipped, skips: [skip])
+                results.append(ImportResult(outcome: .skipped, skips: [skip]))
+            } catch let busy as VirgaError where busy.kind == .zoneBusy {
+                if results.isEmpty { throw busy }
+                break
             } catch let error as VirgaError {
-                return ImportResult(error: error)
+                results.append(ImportResult(error: error))
             }
         }
-        return ImportReply(results: results)
+        return results
     }
 
     private func store(_ entry: ImportEntry) throws -> ImportResult {
@@ -73,7 +85,11 @@ struct Importer {
         if let user = entry.user { return try store(user) }
         guard let id = entry.zone else { throw VirgaError(.badRequest, "The entry is empty") }
         let known = try connection.zones.find(id, tenant: catalog.id)
+        // A dry run could wait for ever, since its own jobs are never done.
+        if !request.isDryRun { try known?.requireSettled() }
         var writer = quietWriter(for: try known ?? create(id))
+        writer.jobs.budget = budget
+        defer { budget.spend(writer.work) }
         guard let record = entry.record else { return ImportResult(outcome: known == nil ? .created : .unchanged) }
         if record.type == RecordType.users.name { try createIfMissing(user: record.name) }
         let result = try store(record, with: &writer)

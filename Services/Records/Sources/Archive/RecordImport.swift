@@ -164,7 +164,7 @@ extension ZoneWriter {
             shared.becomeRoot(ofStored: record)
             _ = try putInHierarchy(shared, replacing: root)
         } else if share.root == nil {
-            try connection.records.putAll(under: record.name, in: zone.key)
+            jobs.add(ZoneJob(.enclose))
         }
         try register(share: record)
     }

@@ -21,7 +21,7 @@ extension DatabaseView {
                 of: Link(target: target, kind: .deleteSelf), in: zone.key, limit: links)
             links -= sources.count
             isExact = links > 0
-            for (name, type) in sources where seen.insert(name).inserted {
+            for (name, type, _) in sources where seen.insert(name).inserted {
                 guard total < Limits.countedDependants else {
                     isExact = false
                     break

@@ -21,8 +21,11 @@ struct HistoryRemoval {
     }
 
     /// Returns false if there was nothing to do.
-    func expireSome(at now: Int64) throws -> Bool {
-        guard let (tenant, type) = try connection.historyPeriods.firstDue(at: now) else { return false }
+    func expireSome(at now: Int64, turns: Rotation) throws -> Bool {
+        let due = try turns.next(
+            tenant: { (due: (tenant: Int64, type: String)) in due.tenant },
+            { try connection.historyPeriods.firstDue(at: now, from: $0) })
+        guard let (tenant, type) = due else { return false }
         // The period is read under the catalog's lock, since a change of schema may have brought the rule back.
         _ = try Catalog.load(id: tenant, in: connection)
         let start = try connection.historyPeriods.start(ofType: type, tenant: tenant, now: now)
@@ -49,8 +52,10 @@ struct HistoryRemoval {
     }
 
     /// Returns false if there was nothing to do.
-    func continueErasure() throws -> Bool {
-        guard let (tenant, user) = try connection.historyErasures.first() else { return false }
+    func continueErasure(turns: Rotation) throws -> Bool {
+        let next = try turns.next(
+            tenant: { (next: (tenant: Int64, user: Text)) in next.tenant }, connection.historyErasures.first)
+        guard let (tenant, user) = next else { return false }
         _ = try Catalog.load(id: tenant, in: connection)
         if try !eraseSome(of: user, tenant: tenant) { try connection.historyErasures.remove(user, tenant: tenant) }
         return true
@@ -62,8 +67,11 @@ struct HistoryRemoval {
         return !keys.isEmpty
     }
 
+    /// It leaves the rest for the next slice once they have come to its budget.
     private func release(_ keys: [HistoryTable.Key], then drop: (Int64, Home) throws -> Void) throws {
-        for (home, id) in keys {
+        let budget = WorkBudget(WorkBudget.ofSlice)
+        for (home, id) in keys where !budget.isSpent {
+            budget.spend(try 3 + WorkBudget.cost(ofBytes: connection.history.encodedSize(of: (home, id))))
             guard let entry = try connection.history.claim(id, in: home) else { continue }
             try connection.usage.add(-entry.size, to: entry.payer, writing: home)
             try connection.historyBlobs.removeAll(of: id, in: home)

@@ -81,10 +81,16 @@ struct Reviver {
     }
 
     /// Returns false if there was nothing to do.
-    static func advanceOldest(in connection: SQLConnection) throws -> Bool {
-        guard let job = try connection.revivals.oldest() else { return false }
+    static func advanceNext(in connection: SQLConnection, turns: Rotation) throws -> Bool {
+        guard let zone = try turns.nextZone(connection.revivals.nextZone),
+            let job = try connection.revivals.oldest(in: zone)
+        else { return false }
         try holdOffCascades(in: connection)
-        try advance(job, in: connection)
+        do { try connection.undoingOnFailure { try advance(job, in: connection) } } catch let busy as VirgaError
+            where busy.kind == .zoneBusy
+        {
+            // It is tried again while the zone's own job goes on.
+        }
         return true
     }
 
@@ -102,7 +108,7 @@ struct Reviver {
         }
         // What comes back with another counted toward the quota all along.
         var reviver = try Reviver(view: view, zone: zone, quota: .max)
-        reviver.writer.isTakingBack = true
+        (reviver.writer.isTakingBack, reviver.writer.jobs.budget) = (true, WorkBudget(WorkBudget.ofSlice))
         _ = try reviver.undeleteSlice(of: job.deletion, after: job.cursor)
         try reviver.writer.finish()
     }
@@ -110,9 +116,10 @@ struct Reviver {
     private mutating func undeleteSlice(of deletion: Int64, after cursor: Int64) throws -> Outcome {
         let entries = try history.entries(
             ofDeletion: deletion, after: cursor, limit: Self.recordsPerSlice + 1, in: home)
-        var (outcome, bytes, last) = (Outcome(), 0, cursor)
+        var (outcome, last) = (Outcome(), cursor)
+        let budget = writer.jobs.budget
         for (index, listed) in entries.enumerated() {
-            guard index < Self.recordsPerSlice, bytes < Limits.pageBytes else {
+            guard index < Self.recordsPerSlice, !budget.isSpent else {
                 var caller = view.caller
                 caller.device = nil
                 try view.connection.revivals.add(deletion: deletion, after: last, for: caller, in: writer.zone.key)
@@ -124,8 +131,9 @@ struct Reviver {
             guard let entry = try history.claim(listed.id, in: home), entry.isDeletedRecord,
                 let row = try history.version(of: entry, in: home)
             else { continue }
-            bytes += row.bytes.count
             var attempt = self
+            let before = writer.work
+            defer { budget.spend(WorkBudget.cost(ofBytes: row.bytes.count) + writer.work - before) }
             do {
                 let isBack = try view.connection.undoingOnFailure { try attempt.bringAlong(entry, row.decoded()) }
                 self = attempt

@@ -20,6 +20,8 @@ struct Undoer {
     private let quota: Int64
     private let user: Text
     private let request: UndoRequest
+    /// It ends a slice early whose records are large.
+    private let budget = WorkBudget()
     /// For each type with history, the time from which that is whole.
     private var starts: [String: Int64] = [:]
 
@@ -70,7 +72,7 @@ struct Undoer {
             return page
         }
         var work = 0
-        while work < Self.workPerSlice {
+        while work < Self.workPerSlice, !budget.isSpent {
             let last = try history.lastWrite(
                 by: user, since: request.since, before: (place.writtenAt, place.entry), in: zone.key)
             guard let last else { return page }
@@ -91,7 +93,7 @@ struct Undoer {
     private func undoRun(endingWith last: HistoryEntry, work: inout Int) throws -> UndoneRecord? {
         guard let start = starts[last.life.type], last.write.timestamp >= start else { return nil }
         var reviver = try Reviver(view: view, zone: zone, quota: quota)
-        reviver.writer.isTakingBack = true
+        (reviver.writer.isTakingBack, reviver.writer.jobs.budget) = (true, budget)
         // Claimed first, so that no write to the record slips in after its entries have been read.
         let current = try reviver.writer.existing(last.life.name).flatMap {
             RecordLife(of: $0.record) == last.life ? $0 : nil
@@ -131,6 +133,7 @@ struct Undoer {
         work += report?.others ?? 0
         for entry in run { try history.markUndone(entry.id, in: zone.key.home) }
         try reviver.writer.finish()
+        budget.spend(reviver.writer.work)
         return report
     }
 

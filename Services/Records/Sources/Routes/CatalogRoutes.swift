@@ -1,6 +1,7 @@
 import VirgaDomain
 import VirgaHosting
 import VirgaRecordStore
+import VirgaSQL
 import VirgaSystem
 import VirgaWire
 
@@ -48,6 +49,19 @@ extension Routes {
             return try Exporter(connection: connection, catalog: catalog, cipher: settings.cipher).page(
                 at: request.place)
         }
-        writing(ArchiveService.importEntries) { [settings] in try Importer.run($0, in: $1, settings: settings) }
+        rpc.serve(ArchiveService.importEntries) { [settings] request in
+            var results: [ImportResult] = []
+            repeat {
+                let start = results.count
+                let stored = try await ZoneWait.retrying {
+                    try await writer.write(turn: Turn(request.tenant)) {
+                        try Importer.run(request, from: start, in: $0, settings: settings)
+                    }
+                }
+                results += stored
+                didWrite()
+            } while results.count < request.entries.count
+            return ImportReply(results: results)
+        }
     }
 }

@@ -59,7 +59,9 @@ struct Routes {
                 try Housekeeping(connection: $0, tombstoneRetention: retention).run($1)
             }
             var results: [Result<Bool, any Error>] = []
-            for (job, result) in zip(jobs, await writer.write(each: jobs, lane: { _ in "housekeeping" }, step)) {
+            let outcomes = await writer.write(
+                each: jobs, turn: { _ in Turn("housekeeping") }, lane: { _ in "housekeeping" }, step)
+            for (job, result) in zip(jobs, outcomes) {
                 let continuesDelete = job == .cascades || job == .zones
                 results.append(await writer.retrying(result, freesSpace: continuesDelete) { try step($0, job) })
             }
@@ -67,7 +69,19 @@ struct Routes {
                 // Work that another replica noted is lost with it if it dies.
                 return Int(min(retention / 2, writer.isShared ? 3000 : Clock.minute))
             }
-            journals.didWrite()
+            didWrite()
+            return 0
+        }
+        // Requests wait for these, so they do not share their rounds with the rest.
+        let turns = Rotation()
+        host.keepDoing("finishing large changes", wokenBy: housekeepingWakeup) {
+            let hadWork = try await writer.write(turn: Turn("zone jobs"), freesSpace: true) { connection in
+                guard let zone = try turns.nextZone(connection.zoneJobs.nextZone) else { return false }
+                try ZoneWriter.continueJobs(in: zone, on: connection)
+                return true
+            }
+            guard hadWork else { return writer.isShared ? 1000 : Int(Clock.minute) }
+            didWrite()
             return 0
         }
     }

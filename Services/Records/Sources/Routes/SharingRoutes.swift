@@ -1,4 +1,5 @@
 import VirgaDomain
+import VirgaHosting
 import VirgaRecordStore
 import VirgaSQL
 import VirgaSystem
@@ -14,7 +15,21 @@ extension Routes {
         writing(SharingService.rotateLink) { try ShareManagement($0, in: $1).rotateLink() }
         writing(SharingService.offerShare) { try ShareManagement($0.share, in: $1).offer($0) }
         writing(SharingService.withdrawOffer) { try ShareManagement($0, in: $1).withdrawOffer() }
-        writing(SharingService.takeOverShare) { try ShareManagement($0.share, in: $1).takeOver($0, quota: quota) }
+        rpc.serve(SharingService.takeOverShare) { request in
+            let tenant = request.share.caller.tenant
+            let reply = try await writer.write(turn: Turn(tenant)) {
+                try ShareManagement(request.share, in: $0).takeOver(request, quota: quota)
+            }
+            didWrite()
+            guard let zone = reply.destination, !request.isDryRun else { return reply }
+            // The hand-over stands whether or not its records have all arrived by the end of the wait.
+            try? await ZoneWait.retrying {
+                try await readers.read { connection -> Void in
+                    try connection.zones.find(zone, tenant: Catalog.load(tenant, in: connection).id)?.requireSettled()
+                }
+            }
+            return reply
+        }
         writing(SharingService.removeParticipant) { try ShareManagement($0.share, in: $1).remove($0.participant) }
         reading(SharingService.previewShare) { try ShareDirectory(connection: $1).preview($0.shortGUID) }
         reading(SharingService.listShares) { try ShareDirectory(connection: $1).list($0) }

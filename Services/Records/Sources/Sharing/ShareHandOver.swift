@@ -3,8 +3,9 @@ import VirgaDomain
 import VirgaRecordStore
 import VirgaSQL
 
-/// Moves a share, with every record under it, into a zone of another user, within one transaction.
+/// Moves a share, with every record under it, into a zone of another user.
 ///
+/// The share itself moves at once. Its records follow as a job, for which the requests of both zones wait.
 /// To every feed the records leave one zone and arrive in another, so no client needs to know of hand-overs.
 struct ShareHandOver {
     /// A move that has been checked against its destination.
@@ -28,6 +29,7 @@ struct ShareHandOver {
 
     /// Refuses a share that cannot leave its zone.
     init(of share: Share, named name: Text, in source: ZoneWriter, view: DatabaseView) throws {
+        try source.zone.requireSettled()
         let (connection, key) = (source.connection, source.zone.key)
         let size = try connection.records.measure(under: name, in: key, limit: Limits.recordsPerHandOver + 1)
         try share.checkHandOver(records: size.count, bytes: size.bytes)
@@ -58,6 +60,7 @@ struct ShareHandOver {
         }
         let existing = try connection.zones.find(zone, tenant: tenant)
         if let existing {
+            try existing.requireSettled()
             try checkRoom(for: records, in: view.writer(for: existing))
         } else {
             try zone.checkCreation(ownedZones: taken.count, isStrict: false)
@@ -76,27 +79,23 @@ struct ShareHandOver {
         var source = self.source
         var target = view.writer(
             for: try plan.existing ?? view.connection.zones.add(plan.zone, tenant: view.catalog.id))
+        target.batch = source.batch.reversed()
         if plan.existing == nil { try target.announce(to: [], Event.zoneCreated) }
         guard let index = rows.firstIndex(where: { $0.record.name == name }) else { throw VirgaError.serverFault }
         var record = target.touched(plan.records[index])
         record.sharing = share
         _ = try target.putShare(record, replacing: nil)
-        try moveRecords(plan, from: &source, to: &target)
-        try source.removeShare(rows[index], share)
+        try source.endShare(rows[index])
+        try source.updateFeeds()
         try target.register(share: record)
-        try source.finish()
+        target.jobs.add(ZoneJob(.arrival))
         try target.finish()
-        if share.root == nil { try view.discard(source.zone) }
-        return (target.zone, record)
-    }
-
-    /// A record keeps its change tag unless the move changes it.
-    private func moveRecords(_ plan: Plan, from source: inout ZoneWriter, to target: inout ZoneWriter) throws {
-        for (row, record) in zip(rows, plan.records) where record.name != name {
-            try target.put(record == row.record ? record : target.touched(record), replacing: nil, share: name)
-            // Removing one record can change the counts of another.
-            try source.remove((source.catalog.hasCounts ? source.existing(id: row.row.id) : nil) ?? row)
-        }
+        var departure = ZoneJob(.departure, name)
+        departure.destination = target.zone.key
+        source.jobs.add(departure)
+        try source.advanceJobs()
+        try source.finish()
+        return (try view.connection.zones.find(target.zone.key) ?? target.zone, record)
     }
 
     /// Joining a zone that exists must neither overwrite its records nor draw any of them into the share.
@@ -118,5 +117,35 @@ struct ShareHandOver {
                 throw clash("has a record that clashes with \(record.name.quoted) under the rule \(set.rule)")
             }
         }
+    }
+}
+
+extension ZoneWriter {
+    /// A record keeps its change tag unless the move changes it.
+    mutating func handOverRecords(_ job: ZoneJob) throws -> ZoneJob? {
+        guard let destination = try job.destination.flatMap({ try connection.zones.find($0) }) else { return nil }
+        var target = ZoneWriter(connection: connection, catalog: catalog, zone: destination, device: device)
+        // Subscriptions take the arrival for one change, and the departure for another.
+        (target.batch, target.actor) = (batch.reversed(), actor)
+        let page = try connection.records.outlines(
+            under: job.name, after: job.afterRow, limit: Self.jobPage, in: zone.key)
+        let rest = try visit(page, of: job, moving: \.afterRow, to: \.id) { source, listed in
+            // Removing one record can change the counts of another, so each is read in its turn.
+            guard let row = try source.existing(id: listed.id) else { return }
+            let (records, zone) = (source.connection.records, source.zone)
+            let record = try row.record.relocated(from: zone.id, to: destination.id) { name in
+                try records.find(name, in: zone.key).map { $0.share != job.name } ?? false
+            }
+            let (before, stored) = (target.work, record == row.record ? record : target.touched(record))
+            try target.put(stored, replacing: nil, share: job.name)
+            try source.remove(row)
+            source.work += target.work - before
+        }
+        try target.finish()
+        guard rest == nil else { return rest }
+        try connection.zoneJobs.removeArrival(in: destination.key)
+        try connection.zones.setBacklog(connection.zoneJobs.backlog(of: destination.key), of: destination.key)
+        if job.name == Share.zoneShareName { try discardZone() }
+        return nil
     }
 }

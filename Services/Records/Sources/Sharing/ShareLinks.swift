@@ -12,8 +12,9 @@ extension DatabaseView {
         try catalog.limits.checkBatchSize(request.shortGUIDs.count, of: "shortGUIDs")
         let identity = try callersIdentity()
         var size = 0
+        let budget = WorkBudget()
         let shares = try request.shortGUIDs.map { guid in
-            let resolved = try resolve(guid, for: identity, accepting: request.accepts, cipher: cipher)
+            let resolved = try resolve(guid, for: identity, accepting: request.accepts, cipher: cipher, within: budget)
             size += resolved.wire.count
             guard size <= Limits.pageBytes else {
                 throw VirgaError(
@@ -65,15 +66,19 @@ extension DatabaseView {
                 let stored = try writer.existing(link.name), let share = stored.record.sharing,
                 stored.record.shortGUID.map({ Text($0) }) == guid
             else { continue }
+            try writer.zone.requireSettled()
             return (writer, stored, share)
         }
         throw VirgaError.unknownShareLink(guid)
     }
 
-    private func resolve(_ guid: Text, for identity: UserIdentity, accepting: Bool, cipher: Cipher) throws
+    private func resolve(
+        _ guid: Text, for identity: UserIdentity, accepting: Bool, cipher: Cipher, within budget: WorkBudget
+    ) throws
         -> ResolvedShare
     {
         var (writer, stored, share) = try follow(guid)
+        writer.jobs.budget = budget
         let invitation = try ShareInvitation(
             to: share, for: identity, accepting: accepting, isStrict: catalog.isStrict,
             newID: ZoneWriter.newParticipantID)

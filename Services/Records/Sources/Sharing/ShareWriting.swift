@@ -32,6 +32,7 @@ extension ZoneWriter {
     /// Stores a share's record and brings its participants' access in line with it.
     mutating func putShare(_ record: Record, replacing old: DecodedRow?) throws -> RecordRow {
         try setAccess(record.sharing?.access ?? [:], to: record.name)
+        try advanceJobs()
         return try put(record, replacing: old, share: record.name)
     }
 
@@ -41,13 +42,18 @@ extension ZoneWriter {
         _ = try putShare(record, replacing: old)
     }
 
-    mutating func removeShare(_ old: DecodedRow, _ share: Share) throws {
+    /// Ends everybody's access at once, and leaves the share's records and its participants' feeds to jobs.
+    mutating func endShare(_ old: DecodedRow) throws {
         let name = old.record.name
         try connection.removals.add(.share(name, in: zone.id), tenant: catalog.id)
         try setAccess([:], to: name)
         try remove(old)
         try connection.shares.remove(ShareKey(name, in: zone.key))
-        try connection.records.takeAll(from: name, in: zone.key)
+    }
+
+    mutating func removeShare(_ old: DecodedRow, _ share: Share) throws {
+        try endShare(old)
+        jobs.add(ZoneJob(.release, old.record.name))
         guard let root = try share.root.flatMap(existing) else { return }
         try put(touched(root.record).unshared, replacing: root, share: nil)
     }
@@ -84,6 +90,11 @@ extension ZoneWriter {
 
     /// Attaches a new share to its root or its zone, and returns it with the owner alone.
     private mutating func beginShare(_ record: inout Record, write: ShareWrite, rootTag: String?) throws -> Share {
+        try requireClearOfCascades(record)
+        // The records of an earlier share of this name would be taken for its own.
+        if jobs.list.contains(where: { [name = record.name] in $0.kind == .release && $0.name == name }) {
+            throw VirgaError.followsLargeChange
+        }
         let root = try write.root.flatMap(existing)
         try hierarchy.checkNewShare(
             named: record.name, write: write, root: root?.stored, rootTag: rootTag,
@@ -93,7 +104,7 @@ extension ZoneWriter {
             record.shortGUID = shared.shortGUID
             _ = try putInHierarchy(shared, replacing: root)
         } else {
-            try connection.records.putAll(under: record.name, in: zone.key)
+            jobs.add(ZoneJob(.enclose))
             record.shortGUID = Self.newShortGUID()
         }
         try register(share: record)
@@ -115,11 +126,11 @@ extension ZoneWriter {
         viewersByShare[share] = after
         guard before != after else { return }
         try nudge(before.symmetricDifference(after))
-        let members = try connection.records.all(under: share, in: zone.key)
-        let entries = FeedEntries.moved(before: before, after: after)
-        let (joined, left) = (entries.shownTo, entries.hiddenFrom)
-        for (name, type) in members { try log(name, type: type, entries) }
-        try announceArrivalOrDeparture(ofTypes: Set(members.map(\.type)).subtracting([Share.recordType]), to: joined)
+        let (joined, left) = (after.subtracting(before), before.subtracting(after))
+        feedsToUpdate.formUnion(joined.union(left))
+        work += 6 * (joined.count + left.count)
+        for member in joined { jobs.add(ZoneJob(.show, share, for: member)) }
+        for member in left { jobs.add(ZoneJob(.hide, for: member)) }
         // Those who joined hear of the share's own record next; those who left no longer would.
         if !left.isEmpty { try announce(to: left) { .accessChanged(recordType: nil, by: $0) } }
     }

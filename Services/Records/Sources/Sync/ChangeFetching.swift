@@ -15,6 +15,9 @@ extension DatabaseView {
         var reply = ZoneChangesReply(zone: zone.id, syncToken: feed.latest.text, moreComing: false)
         var (last, size) = (start.sequence, 0)
         let viewer = caller.scope == .shared ? try caller.signedInUser() : FeedEntries.owner
+        if zone.backlog == .feeds, try connection.zoneJobs.hasAny(for: viewer, in: zone.key) {
+            throw VirgaError.zoneBusy
+        }
         try connection.recordChanges.scan(zone.key, for: viewer, after: start.sequence, horizon: start.horizon) {
             change in
             let isWanted = request.recordTypes.isEmpty || request.recordTypes.contains(change.type)

@@ -18,6 +18,7 @@ extension ZoneWriter {
     mutating func log(_ name: Text, type: String, _ entries: FeedEntries) throws {
         zone.sequence += 1
         for viewer in entries.viewers {
+            work += 2
             feedsToUpdate.insert(viewer == FeedEntries.owner ? zone.id.owner : viewer)
             try connection.recordChanges.note(
                 name, type: type, for: viewer, sequence: zone.sequence,
@@ -35,8 +36,8 @@ extension ZoneWriter {
     }
 
     /// Stores the zone's counter, and names the zone in the database feed of everyone who saw a change.
-    mutating func updateFeeds(zoneIsDeleted: Bool) throws {
-        guard !feedsToUpdate.isEmpty else { return }
+    mutating func updateFeeds() throws {
+        guard !feedsToUpdate.isEmpty || jobs.hasMendedFeed else { return }
         // The owner's feed enters an epoch when the zone does, so that later saves need not look at it.
         let (owner, isNewEpoch) = (zone.id.owner, !zone.isInPresentEpoch)
         if isNewEpoch { try connection.zones.enterPresentEpoch(&zone) }
@@ -45,7 +46,7 @@ extension ZoneWriter {
             if isNewEpoch || member != owner { try connection.feeds.enterPresentEpoch(for: member, tenant: catalog.id) }
             guard feedsToUpdate.contains(member) else { continue }
             let seesZone =
-                try !zoneIsDeleted
+                try !isZoneDiscarded
                 && (member == zone.id.owner
                     || connection.shareAccess.hasAny(for: member, in: zone.key))
             try connection.zoneChanges.note(

@@ -6,7 +6,7 @@ import VirgaWire
 
 extension DatabaseView {
     func lookupZones(_ request: LookupZonesRequest) throws -> ZonesReply {
-        guard !request.wantsAll else { return ZonesReply(results: try allZones().map(result)) }
+        guard !request.wantsAll else { return ZonesReply(results: try possiblyBusyZones().map(result)) }
         try catalog.limits.checkBatchSize(request.zones.count, of: "zones")
         return ZonesReply(results: try request.zones.map { id in try result(for: id) { try result(try zone(id)) } })
     }
@@ -15,9 +15,12 @@ extension DatabaseView {
         try caller.require(.private)
         try catalog.limits.checkBatchSize(request.operations.count, of: "operations")
         try lockZoneList()
+        let budget = WorkBudget()
         let results = try request.operations.map { operation in
             try result(for: operation.zone) {
-                try operation.isDeletion ? delete(zone(operation.zone)) : create(operation.zone.resolved(for: caller))
+                try operation.isDeletion
+                    ? delete(possiblyBusyZone(operation.zone), within: budget)
+                    : create(operation.zone.resolved(for: caller))
             }
         }
         return ZonesReply(results: results)
@@ -34,7 +37,10 @@ extension DatabaseView {
 
     /// Creating a zone that exists succeeds and changes nothing.
     private func create(_ id: ZoneID) throws -> ZoneResult {
-        if let zone = try connection.zones.find(id, tenant: catalog.id) { return try result(zone) }
+        if let zone = try connection.zones.find(id, tenant: catalog.id) {
+            try requireNoHandOver(in: zone)
+            return try result(zone)
+        }
         let count = try connection.zones.count(ownedBy: id.owner, tenant: catalog.id)
         try id.checkCreation(ownedZones: Int(count), isStrict: catalog.isStrict)
         var writer = writer(for: try connection.zones.add(id, tenant: catalog.id))
@@ -45,25 +51,26 @@ extension DatabaseView {
         return try result(writer.zone)
     }
 
-    private func delete(_ zone: Zone) throws -> ZoneResult {
+    private func delete(_ zone: Zone, within budget: WorkBudget) throws -> ZoneResult {
         try zone.id.checkDeletion()
-        try discard(zone)
+        try discard(zone, within: budget)
         return ZoneResult(zone: zone.id, isDeleted: true)
     }
 
-    /// The zone is gone at once, and its records are purged in the background.
-    func discard(_ zone: Zone) throws {
-        let participants = try connection.participants.removeAll(in: zone.key)
-        for share in try connection.shares.removeAll(in: zone.key) {
-            try connection.removals.add(.share(share, in: zone.id), tenant: catalog.id)
-        }
-        try connection.zones.markDeleted(zone.key)
+    /// The zone is gone at once, with whatever jobs it had, and is purged in the background.
+    func discard(_ zone: Zone, within budget: WorkBudget) throws {
+        try requireNoHandOver(in: zone)
         var writer = writer(for: zone)
-        writer.feedsToUpdate = participants.union([zone.id.owner])
-        try writer.nudge(writer.feedsToUpdate)
-        try writer.announce(to: participants, Event.zoneDeleted)
-        try writer.finish(zoneIsDeleted: true)
-        Housekeeping.noteWork()
+        writer.jobs.budget = budget
+        try writer.discardZone()
+        try writer.finish()
+    }
+
+    private func requireNoHandOver(in zone: Zone) throws {
+        let jobs = connection.zoneJobs
+        guard zone.backlog == .records, try jobs.has(.departure, in: zone.key) || jobs.has(.arrival, in: zone.key)
+        else { return }
+        throw VirgaError.zoneBusy
     }
 
     private func result(_ zone: Zone) throws -> ZoneResult {
@@ -71,7 +78,7 @@ extension DatabaseView {
     }
 
     private func result(for id: ZoneID, _ work: () throws -> ZoneResult) throws -> ZoneResult {
-        do { return try work() } catch let error as VirgaError {
+        do { return try work() } catch let error as VirgaError where error.kind != .zoneBusy {
             return ZoneResult(zone: (try? id.resolved(for: caller)) ?? id, error: error)
         }
     }

@@ -71,6 +71,9 @@ struct BatchWriter {
             size += applied[index]?.row?.bytes.count ?? 0
         }
         let failureCount = failures.count
+        for (name, refusal) in try writer.refusalsOfLongDeletions() {
+            if let index = batch.operations.firstIndex(where: { $0.name == name }) { failures[index] = refusal }
+        }
         try checkValidatedReferences(applied, in: writer, refusingAllOnFailure: isLast)
         if failures.count > failureCount || (batch.isAtomic && !failures.isEmpty) { throw Undo() }
         try writer.finish()
@@ -82,7 +85,9 @@ struct BatchWriter {
             let row = try (needsRereading ? writer.existing(id: saved.id)?.row : nil) ?? saved
             return RecordResult(name: operation.name, record: try shown(row, after: operation, catalog: writer.catalog))
         }
-        return RecordsReply(zone: zone.id, results: results, syncToken: try view.syncToken(of: writer.zone))
+        return RecordsReply(
+            zone: zone.id, results: results, syncToken: try view.syncToken(of: writer.zone),
+            isUnfinished: writer.zone.backlog == .records)
     }
 
     private mutating func checkValidatedReferences(

@@ -26,6 +26,7 @@ struct OperationRunner {
     let tagsBeforeBatch: [Text: String]
 
     func run(_ operation: RecordOperation, with writer: inout ZoneWriter) throws -> AppliedOperation {
+        if !operation.kind.isDeletion { try writer.catchUp() }
         let old = try writer.existing(operation.name)
         let change = RequestedChange(
             operation, stored: old?.stored, tagBeforeBatch: tagsBeforeBatch[operation.name],

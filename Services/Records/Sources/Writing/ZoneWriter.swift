@@ -16,7 +16,7 @@ struct ZoneWriter {
     let device: Text?
     let now = Clock.nowMicroseconds
     /// Marks this writer's changes as one, for the subscriptions that hear of a zone and not of a record.
-    let batch = Random.bytes(16)
+    var batch = Random.bytes(16)
     /// The owner and participants whose database feed must name this zone.
     var feedsToUpdate: Set<Text> = []
     /// Each share's participants, as far as they have been needed.
@@ -30,6 +30,10 @@ struct ZoneWriter {
     var actor: Text?
     /// These writes take back others, so they are not themselves for an undo to take back.
     var isTakingBack = false
+    /// What it has written, in the units of a `WorkBudget`.
+    var work = 0
+    var jobs = PendingJobs()
+    var isZoneDiscarded = false
 
     init(connection: SQLConnection, catalog: Catalog, zone: Zone, device: Text? = nil) {
         self.connection = connection
@@ -86,6 +90,7 @@ struct ZoneWriter {
                 record.name, type: record.type, share: share, hasSecrets: hasSecrets, bytes: bytes, in: zone.key)
         }
         try derivedRows.update(id: id, from: old?.record, to: record)
+        work += WorkBudget.cost(ofWriting: bytes.count)
         try usage.add(
             record.storedSize(encodedIn: bytes.count) - (old?.storedSize ?? 0),
             to: record.payer(in: zone.id))
@@ -99,6 +104,7 @@ struct ZoneWriter {
 
     mutating func remove(_ old: DecodedRow) throws {
         try derivedRows.update(id: old.row.id, from: old.record, to: nil)
+        work += WorkBudget.cost(ofWriting: old.row.bytes.count)
         removalCount += 1
         try usage.add(-old.storedSize, to: old.record.payer(in: zone.id))
         try connection.records.remove(id: old.row.id, in: zone.key.home)
@@ -111,9 +117,10 @@ struct ZoneWriter {
     }
 
     /// Writes what has been gathered along the way.
-    mutating func finish(zoneIsDeleted: Bool = false) throws {
+    mutating func finish() throws {
+        try storeJobs()
         try usage.write()
-        try updateFeeds(zoneIsDeleted: zoneIsDeleted)
+        try updateFeeds()
     }
 
     /// Offers an event to the outbox's consumers. `participants` are those in whose shared database it shows.

@@ -5,6 +5,7 @@ package struct StoreFormat: Sendable {
     package typealias Work = @Sendable (SQLConnection) throws -> Void
 
     private static let rowsErasedAtOnce = 500
+    private static let bytesErasedLikeARow = 4096
 
     /// The service that writes the store, after which its file or its PostgreSQL schema is named.
     package let owner: ServiceName
@@ -42,16 +43,24 @@ package struct StoreFormat: Sendable {
             fillNewStore: fillNewStore)
     }
 
-    /// Deletes a few hundred rows from the tables whose key begins with one of these columns, with a value in its range.
-    /// It goes through the tables in their order, and returns whether such rows may be left.
+    /// Deletes a few hundred rows, or fewer large ones, from the tables whose key begins with one of these columns, with a
+    /// value in its range. It goes through the tables in their order, and returns whether such rows may be left.
     package func eraseSlice(
         of ranges: [String: (first: any SQLBindable, last: any SQLBindable)], in connection: SQLConnection
     ) throws -> Bool {
         var allowance = Self.rowsErasedAtOnce
         for table in tables where allowance > 0 {
             guard let range = table.key.first.flatMap({ ranges[$0] }) else { continue }
-            allowance -= try connection.change(
-                table.erasure(for: connection.dialect), range.first, range.last, allowance)
+            let sizes = try connection.all(
+                table.sizesBeforeErasure(for: connection.dialect), range.first, range.last, allowance
+            ) { Int($0.integer(0)) }
+            var count = 0
+            for size in sizes where allowance > 0 {
+                count += 1
+                allowance -= 1 + size / Self.bytesErasedLikeARow
+            }
+            guard count > 0 else { continue }
+            _ = try connection.change(table.erasure(for: connection.dialect), range.first, range.last, count)
         }
         return allowance <= 0
     }

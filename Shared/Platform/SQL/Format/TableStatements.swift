@@ -17,12 +17,25 @@ extension TableDefinition {
         return "INSERT INTO \(name) (\(columns.list)) VALUES (\(places))"
     }
 
+    /// The sizes of the blobs in each row that `erasure` would delete.
+    func sizesBeforeErasure(for dialect: Dialect) -> SQL {
+        let lengths = columns.filter { $0.kind == .blob }.map { " + coalesce(length(\($0.name)), 0)" }.joined()
+        let range = "\(key.first ?? "") BETWEEN $1 AND $2"
+        let rows =
+            dialect == .sqlite && hasID
+            ? "(\(firstIDs(where: range))) AS chosen CROSS JOIN \(name) USING (id)"
+            : "\(name) WHERE \(range) ORDER BY \(key.joined(separator: ", ")) LIMIT $3"
+        return SQL(unsafeText: "SELECT CAST(0\(lengths) AS BIGINT) FROM \(rows)")
+    }
+
+    private func firstIDs(where range: String) -> String { "SELECT id FROM \(name) WHERE \(range) LIMIT $3" }
+
     /// Deletes up to `$3` of the rows whose key begins with a value from `$1` to `$2`.
     func erasure(for dialect: Dialect) -> SQL {
         let range = "\(key.first ?? "") BETWEEN $1 AND $2"
         guard dialect == .sqlite else { return .deletingFirst("$3", of: name, by: key, where: range, for: dialect) }
         if hasID {
-            return SQL(unsafeText: "DELETE FROM \(name) WHERE id IN (SELECT id FROM \(name) WHERE \(range) LIMIT $3)")
+            return SQL(unsafeText: "DELETE FROM \(name) WHERE id IN (\(firstIDs(where: range)))")
         }
         return .deletingFirst("$3", of: name, by: key, where: range, from: "\(key.first ?? "") >= $1", for: dialect)
     }

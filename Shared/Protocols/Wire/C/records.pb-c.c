@@ -1479,7 +1479,8 @@ const ProtobufCMessageDescriptor virga__records__v1__record_result__descriptor =
   (ProtobufCMessageInit) virga__records__v1__record_result__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const ProtobufCFieldDescriptor virga__records__v1__records_reply__field_descriptors[3] =
+static const protobuf_c_boolean virga__records__v1__records_reply__is_unfinished__default_value = 0;
+static const ProtobufCFieldDescriptor virga__records__v1__records_reply__field_descriptors[4] =
 {
   {
     "zone",
@@ -1517,8 +1518,21 @@ static const ProtobufCFieldDescriptor virga__records__v1__records_reply__field_d
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
+  {
+    "is_unfinished",
+    4,
+    PROTOBUF_C_LABEL_OPTIONAL,
+    PROTOBUF_C_TYPE_BOOL,
+    offsetof(Virga__Records__V1__RecordsReply, has_is_unfinished),
+    offsetof(Virga__Records__V1__RecordsReply, is_unfinished),
+    NULL,
+    &virga__records__v1__records_reply__is_unfinished__default_value,
+    0,             /* flags */
+    0,NULL,NULL    /* reserved1,reserved2, etc */
+  },
 };
 static const unsigned virga__records__v1__records_reply__field_indices_by_name[] = {
+  3,   /* field[3] = is_unfinished */
   1,   /* field[1] = results */
   2,   /* field[2] = sync_token */
   0,   /* field[0] = zone */
@@ -1526,7 +1540,7 @@ static const unsigned virga__records__v1__records_reply__field_indices_by_name[]
 static const ProtobufCIntRange virga__records__v1__records_reply__number_ranges[1 + 1] =
 {
   { 1, 0 },
-  { 0, 3 }
+  { 0, 4 }
 };
 const ProtobufCMessageDescriptor virga__records__v1__records_reply__descriptor =
 {
@@ -1536,7 +1550,7 @@ const ProtobufCMessageDescriptor virga__records__v1__records_reply__descriptor =
   "Virga__Records__V1__RecordsReply",
   "virga.records.v1",
   sizeof(Virga__Records__V1__RecordsReply),
-  3,
+  4,
   virga__records__v1__records_reply__field_descriptors,
   virga__records__v1__records_reply__field_indices_by_name,
   1,  virga__records__v1__records_reply__number_ranges,

@@ -27,17 +27,18 @@ package struct HistoryPeriodTable {
         ) { max(now - $0.integer(0) * Clock.day, $0.integer(1)) }
     }
 
-    /// A type of any tenant that has expired entries, or has lost its rule.
-    package func firstDue(at now: Int64) throws -> (tenant: Int64, type: String)? {
+    /// A type of that tenant or a later one that has expired entries, or has lost its rule.
+    package func firstDue(at now: Int64, from tenant: Int64 = 0) throws -> (tenant: Int64, type: String)? {
         func period(_ row: SQLRow) -> (Int64, String) { (row.integer(0), row.string(1)) }
-        return try connection.first("SELECT tenant, type FROM history_periods WHERE days = 0 LIMIT 1", read: period)
+        return try connection.first(
+            "SELECT tenant, type FROM history_periods WHERE tenant >= $1 AND days = 0 LIMIT 1", tenant, read: period)
             ?? connection.first(
                 """
                 SELECT p.tenant, p.type FROM history_periods p CROSS JOIN history h
-                WHERE (h.home >> 32) = +p.tenant AND h.type = p.type
+                WHERE p.tenant >= $3 AND (h.home >> 32) = +p.tenant AND h.type = p.type
                     AND h.written_at < CASE WHEN p.began_at > $1 - p.days * $2 THEN p.began_at ELSE $1 - p.days * $2 END
                 LIMIT 1
-                """, now, Clock.day, read: period)
+                """, now, Clock.day, tenant, read: period)
     }
 
     package func remove(ofType type: String, tenant: Int64) throws {

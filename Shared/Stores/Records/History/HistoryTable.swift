@@ -176,6 +176,14 @@ package struct HistoryTable {
 
     package typealias Key = (home: Home, id: Int64)
 
+    /// The size of the entry's version without its files, which is found without reading it.
+    package func encodedSize(of key: Key) throws -> Int {
+        Int(
+            try connection.integer(
+                "SELECT CAST(coalesce(length(record), 0) AS BIGINT) FROM history WHERE home = $1 AND id = $2", key.home,
+                key.id))
+    }
+
     /// Of versions that the user wrote, and of those of their records, in any home. One may come twice.
     package func someKeys(concerning user: Text, tenant: Int64, limit: Int) throws -> [Key] {
         let (first, last) = (Home.public(of: tenant), Home.last(of: tenant))

@@ -14,9 +14,11 @@ package struct HistoryErasureTable {
             Home(of: user, tenant: tenant), user)
     }
 
-    /// Of any tenant.
-    package func first() throws -> (tenant: Int64, user: Text)? {
-        try connection.first("SELECT home, member FROM history_erasures LIMIT 1") { ($0.home(0).tenant, $0.text(1)) }
+    /// Of that tenant or a later one.
+    package func first(from tenant: Int64) throws -> (tenant: Int64, user: Text)? {
+        try connection.first(
+            "SELECT home, member FROM history_erasures WHERE home >= $1 ORDER BY home LIMIT 1", Home.public(of: tenant)
+        ) { ($0.home(0).tenant, $0.text(1)) }
     }
 
     package func remove(_ user: Text, tenant: Int64) throws {

@@ -24,9 +24,11 @@ package struct RecountTable {
         return job
     }
 
-    /// Of any tenant.
-    package func first() throws -> Job? {
-        try connection.first("SELECT type, cursor_home, cursor FROM recounts ORDER BY tenant, type LIMIT 1") {
+    /// Of that tenant or a later one.
+    package func first(from tenant: Int64) throws -> Job? {
+        try connection.first(
+            "SELECT type, cursor_home, cursor FROM recounts WHERE tenant >= $1 ORDER BY tenant, type LIMIT 1", tenant
+        ) {
             Job(type: $0.string(0), cursor: EntryPlace(home: $0.home(1), key: $0.bytes(2)))
         }
     }

@@ -8,7 +8,7 @@ package struct RevivalTable {
     package static let definition = TableDefinition(
         "revival_queue",
         columns: [.id, .integer("home"), .integer("zone"), .integer("deletion"), .integer("cursor"), .blob("caller")],
-        key: ["home", "id"], indexes: [.inOrderOfID("revival_queue_in_order")])
+        key: ["home", "id"], indexes: [.index("revival_queue_by_zone", "home, zone, id")])
 
     let connection: SQLConnection
 
@@ -28,9 +28,11 @@ package struct RevivalTable {
     }
 
     /// Of any tenant.
-    package func oldest() throws -> Job? {
+    package func nextZone(after zone: ZoneKey) throws -> ZoneKey? {
         try connection.first(
-            "SELECT id, home, zone, deletion, cursor, caller FROM revival_queue ORDER BY id LIMIT 1", read: Self.job)
+            "SELECT home, zone FROM revival_queue WHERE (home, zone) > ($1, $2) ORDER BY home, zone LIMIT 1", zone.home,
+            zone.id
+        ) { $0.zoneKey(0) }
     }
 
     package func oldest(in zone: ZoneKey) throws -> Job? {

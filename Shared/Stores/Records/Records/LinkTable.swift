@@ -7,7 +7,8 @@ import VirgaWire
 package struct LinkTable {
     package static let definition = TableDefinition(
         "links", columns: [.integer("home"), .integer("zone"), .blob("target"), .integer("kind"), .integer("source")],
-        key: ["home", "zone", "target", "kind", "source"])
+        key: ["home", "zone", "target", "kind", "source"],
+        indexes: [.index("validating_links", "home, zone, target", where: "kind = 2")])
 
     let connection: SQLConnection
 
@@ -30,21 +31,54 @@ package struct LinkTable {
     }
 
     /// The records that hold this link, oldest first.
-    package func sources(of link: Link, in zone: ZoneKey, limit: Int = .max) throws -> [Int64] {
+    package func sources(of link: Link, after source: Int64 = 0, in zone: ZoneKey, limit: Int = .max) throws -> [Int64]
+    {
         try connection.all(
-            "SELECT source FROM links WHERE home = $1 AND zone = $2 AND target = $3 AND kind = $4 ORDER BY source LIMIT $5",
-            zone.home, zone.id, link.target, link.kind.rawValue, limit
+            """
+            SELECT source FROM links WHERE home = $1 AND zone = $2 AND target = $3 AND kind = $4 AND source > $5
+            ORDER BY source LIMIT $6
+            """, zone.home, zone.id, link.target, link.kind.rawValue, source, limit
         ) { $0.integer(0) }
     }
 
+    package func newestSource(of link: Link, in zone: ZoneKey) throws -> Int64? {
+        try connection.first(
+            "SELECT source FROM links WHERE home = $1 AND zone = $2 AND target = $3 AND kind = $4 ORDER BY source DESC LIMIT 1",
+            zone.home, zone.id, link.target, link.kind.rawValue
+        ) { $0.integer(0) }
+    }
+
+    /// The names that `VALIDATE` references point to, or `nil` if there are more than `limit`. It steps from one to the
+    /// next, since each may have any number of references.
+    package func validatedTargets(in zone: ZoneKey, limit: Int) throws -> [Text]? {
+        let select = SQL(
+            sqlite: """
+                SELECT target FROM links INDEXED BY validating_links
+                WHERE home = $1 AND zone = $2 AND kind = 2 AND target > $3 ORDER BY target LIMIT 1
+                """,
+            postgres:
+                "SELECT target FROM links WHERE home = $1 AND zone = $2 AND kind = 2 AND target > $3 ORDER BY target LIMIT 1"
+        )
+        var targets: [Text] = []
+        while let next = try connection.first(
+            select, zone.home, zone.id, targets.last ?? Text(""), read: { $0.text(0) })
+        {
+            guard targets.count < limit else { return nil }
+            targets.append(next)
+        }
+        return targets
+    }
+
     /// What some of the records that hold this link are.
-    package func describeSources(of link: Link, in zone: ZoneKey, limit: Int) throws -> [(name: Text, type: String)] {
+    package func describeSources(of link: Link, in zone: ZoneKey, limit: Int) throws -> [(
+        name: Text, type: String, share: Text?
+    )] {
         try connection.all(
             """
-            SELECT r.name, r.type FROM links l CROSS JOIN records r
+            SELECT r.name, r.type, r.share FROM links l CROSS JOIN records r
             WHERE l.home = $1 AND l.zone = $2 AND l.target = $3 AND l.kind = $4 AND r.home = $1 AND r.id = l.source LIMIT $5
             """, zone.home, zone.id, link.target, link.kind.rawValue, limit
-        ) { ($0.text(0), $0.string(1)) }
+        ) { ($0.text(0), $0.string(1), $0.optionalText(2)) }
     }
 
     package func hasSource(of link: Link, in zone: ZoneKey) throws -> Bool {

@@ -14,7 +14,7 @@ package struct RecordTable {
         key: ["home", "id"],
         indexes: [
             .unique("records_by_name", "home, zone, name"),
-            .index("records_by_share", "home, zone, share", where: "share IS NOT NULL"),
+            .index("records_by_share", "home, zone, share, id", where: "share IS NOT NULL"),
         ])
 
     let connection: SQLConnection
@@ -103,15 +103,6 @@ package struct RecordTable {
         try connection.run(
             "UPDATE records SET share = $4 WHERE home = $1 AND zone = $2 AND name = $3", zone.home, zone.id, name, share
         )
-    }
-
-    package func putAll(under share: Text, in zone: ZoneKey) throws {
-        try connection.run("UPDATE records SET share = $3 WHERE home = $1 AND zone = $2", zone.home, zone.id, share)
-    }
-
-    package func takeAll(from share: Text, in zone: ZoneKey) throws {
-        try connection.run(
-            "UPDATE records SET share = NULL WHERE home = $1 AND zone = $2 AND share = $3", zone.home, zone.id, share)
     }
 
     // MARK: Whole zones and tenants

@@ -11,22 +11,24 @@ package struct ZoneTable {
             .id, .integer("home"), .blob("owner"), .blob("name"), .integer("incarnation"),
             .integer("sequence", default: 0),
             .integer("floor", default: 0), .integer("is_deleted", default: 0), .integer("epoch", default: 0),
+            .integer("backlog", default: 0),
         ], key: ["home", "id"],
         indexes: [
             .unique("zones_by_name", "home, owner, name", where: "is_deleted = 0"),
             .index("zones_by_tenant", "(home >> 32), owner, name", where: "is_deleted = 0"),
-            .index("deleted_zones", "id", where: "is_deleted = 1"),
+            .index("deleted_zones", "home, id", where: "is_deleted = 1"),
         ])
 
     let connection: SQLConnection
 
     private static let byKey: SQL = """
-        SELECT home, id, owner, name, incarnation, sequence, floor, epoch FROM zones
+        SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
         WHERE home = $1 AND id = $2 AND is_deleted = 0
         """
     private static let claim = SQL(
         unsafeText: """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, \(EpochState.presentInPostgres) FROM zones
+            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog, \(EpochState.presentInPostgres)
+            FROM zones
             WHERE home = $1 AND id = $2 AND is_deleted = 0
             """
     ).locking(.forChange)
@@ -35,7 +37,7 @@ package struct ZoneTable {
     package func find(_ id: ZoneID, tenant: Int64) throws -> Zone? {
         try connection.first(
             """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch FROM zones
+            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
             WHERE home = $1 AND owner = $2 AND name = $3 AND is_deleted = 0
             """, Home(of: id.owner, tenant: tenant), id.owner, id.name, read: Self.zone
         ).flatMap(claimed)
@@ -49,7 +51,7 @@ package struct ZoneTable {
     package func all(ownedBy owner: Text, tenant: Int64) throws -> [Zone] {
         try connection.all(
             """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch FROM zones
+            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
             WHERE home = $1 AND owner = $2 AND is_deleted = 0 ORDER BY name
             """, Home(of: owner, tenant: tenant), owner, read: Self.zone)
     }
@@ -64,16 +66,25 @@ package struct ZoneTable {
     package func page(from start: ZoneID, limit: Int, tenant: Int64) throws -> [Zone] {
         try connection.all(
             """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch FROM zones
+            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
             WHERE (home >> 32) = $1 AND is_deleted = 0 AND (owner, name) >= ($2, $3) ORDER BY owner, name LIMIT $4
             """, tenant, start.owner, start.name, limit, read: Self.zone)
     }
 
-    /// Of any tenant.
-    package func firstDeleted() throws -> Zone? {
+    /// The next zone, of any tenant, that is still to be purged.
+    package func nextDeleted(after zone: ZoneKey) throws -> ZoneKey? {
         try connection.first(
-            "SELECT home, id, owner, name, incarnation, sequence, floor, epoch FROM zones WHERE is_deleted = 1 LIMIT 1",
-            read: Self.zone)
+            "SELECT home, id FROM zones WHERE is_deleted = 1 AND (home, id) > ($1, $2) ORDER BY home, id LIMIT 1",
+            zone.home, zone.id
+        ) { $0.zoneKey(0) }
+    }
+
+    package func findDeleted(_ key: ZoneKey) throws -> Zone? {
+        try connection.first(
+            """
+            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
+            WHERE home = $1 AND id = $2 AND is_deleted = 1
+            """, key.home, key.id, read: Self.zone)
     }
 
     package func add(_ id: ZoneID, tenant: Int64) throws -> Zone {
@@ -103,6 +114,11 @@ package struct ZoneTable {
         try connection.run("UPDATE zones SET sequence = $3 WHERE home = $1 AND id = $2", zone.home, zone.id, sequence)
     }
 
+    package func setBacklog(_ backlog: Zone.Backlog, of zone: ZoneKey) throws {
+        try connection.run(
+            "UPDATE zones SET backlog = $3 WHERE home = $1 AND id = $2", zone.home, zone.id, backlog.rawValue)
+    }
+
     package func raiseFloor(of zone: ZoneKey, to sequence: Int64) throws {
         try connection.run(
             "UPDATE zones SET floor = $3 WHERE home = $1 AND id = $2 AND floor < $3", zone.home, zone.id, sequence)
@@ -129,7 +145,7 @@ package struct ZoneTable {
         guard connection.needsLocks, zone.id.owner != ZoneID.publicOwner else { return zone }
         return try connection.first(Self.claim, zone.key.home, zone.key.id) { row in
             var zone = Self.zone(row)
-            zone.isInPresentEpoch = zone.epoch == row.integer(8)
+            zone.isInPresentEpoch = zone.epoch == row.integer(9)
             return zone
         }
     }
@@ -138,7 +154,8 @@ package struct ZoneTable {
         Zone(
             key: row.zoneKey(0), id: ZoneID(name: row.text(3), owner: row.text(2)), incarnation: row.integer(4),
             sequence: row.integer(5), floor: row.integer(6), epoch: row.integer(7),
-            isInPresentEpoch: row.integer(7) == EpochState.presentInSQLite)
+            isInPresentEpoch: row.integer(7) == EpochState.presentInSQLite,
+            backlog: Zone.Backlog(rawValue: row.integer(8)) ?? .records)
     }
 }
 

@@ -22,12 +22,7 @@ package struct ParticipantTable {
     /// Makes these the share's only participants. `canWrite` says of each whether the share lets them write.
     package func set(_ canWrite: [Text: Bool], of share: ShareKey) throws {
         let (zone, before) = (share.zone, try all(of: share))
-        for user in before where canWrite[user] == nil {
-            try connection.run(
-                "DELETE FROM participants WHERE home = $1 AND zone = $2 AND share = $3 AND member = $4", zone.home,
-                zone.id, share.name, user)
-            try connection.shareAccess.remove(of: user, to: share)
-        }
+        for user in before where canWrite[user] == nil { try remove(user, from: share) }
         for (user, canWrite) in canWrite {
             if !before.contains(user) {
                 try connection.run(
@@ -38,15 +33,11 @@ package struct ParticipantTable {
         }
     }
 
-    /// Returns those who were in any of the zone's shares.
-    package func removeAll(in zone: ZoneKey) throws -> Set<Text> {
-        let rows = try connection.all(
-            "DELETE FROM participants WHERE home = $1 AND zone = $2 RETURNING member, share", zone.home, zone.id
-        ) {
-            (user: $0.text(0), share: ShareKey($0.text(1), in: zone))
-        }
-        for row in rows { try connection.shareAccess.remove(of: row.user, to: row.share) }
-        return Set(rows.map(\.user))
+    package func remove(_ user: Text, from share: ShareKey) throws {
+        try connection.run(
+            "DELETE FROM participants WHERE home = $1 AND zone = $2 AND share = $3 AND member = $4", share.zone.home,
+            share.zone.id, share.name, user)
+        try connection.shareAccess.remove(of: user, to: share)
     }
 
     package func removeAll(in tenant: Int64) throws {

@@ -14,10 +14,10 @@ package struct ShareAccessTable {
     let connection: SQLConnection
 
     /// By zone, oldest first.
-    package func shares(acceptedBy user: Text, tenant: Int64) throws -> [ShareKey] {
+    package func shares(acceptedBy user: Text, tenant: Int64, limit: Int = .max) throws -> [ShareKey] {
         try connection.all(
-            "SELECT zone_home, zone, share FROM share_access WHERE home = $1 AND member = $2 ORDER BY zone",
-            Home(of: user, tenant: tenant), user, read: ShareKey.init)
+            "SELECT zone_home, zone, share FROM share_access WHERE home = $1 AND member = $2 ORDER BY zone LIMIT $3",
+            Home(of: user, tenant: tenant), user, limit, read: ShareKey.init)
     }
 
     /// Oldest first.

@@ -32,6 +32,12 @@ package struct ShareTable {
         try connection.exists("SELECT 1 FROM shares WHERE home = $1 AND zone = $2 LIMIT 1", zone.home, zone.id)
     }
 
+    package func names(in zone: ZoneKey, limit: Int) throws -> [Text] {
+        try connection.all(
+            "SELECT name FROM shares WHERE home = $1 AND zone = $2 ORDER BY name LIMIT $3", zone.home, zone.id, limit
+        ) { $0.text(0) }
+    }
+
     package func all(in tenant: Int64) throws -> [ShareKey] {
         try connection.all(
             "SELECT home, zone, name FROM shares WHERE home BETWEEN $1 AND $2", Home.public(of: tenant),
@@ -68,17 +74,6 @@ package struct ShareTable {
             share.zone.id, share.name
         ) { $0.text(0) }
         for link in links { try connection.shareLinks.remove(link, tenant: share.zone.home.tenant) }
-    }
-
-    /// Returns their names.
-    package func removeAll(in zone: ZoneKey) throws -> [Text] {
-        let shares = try connection.all(
-            "DELETE FROM shares WHERE home = $1 AND zone = $2 RETURNING name, short_guid", zone.home, zone.id
-        ) {
-            (name: $0.text(0), link: $0.text(1))
-        }
-        for share in shares { try connection.shareLinks.remove(share.link, tenant: zone.home.tenant) }
-        return shares.map(\.name)
     }
 
     package func removeAll(in tenant: Int64) throws {

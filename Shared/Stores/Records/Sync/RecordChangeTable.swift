@@ -68,6 +68,19 @@ package struct RecordChangeTable {
             while: { try visit(Entry(row: $0)) })
     }
 
+    /// The viewer's changes by name, each with the share of its record, if that is there and under one.
+    package func page(of viewer: Text, after name: Text, limit: Int, in zone: ZoneKey) throws
+        -> [(name: Text, type: String, isTombstone: Bool, share: Text?)]
+    {
+        try connection.all(
+            """
+            SELECT c.name, c.type, c.deleted_at, r.share FROM record_changes c
+            LEFT JOIN records r ON c.deleted_at IS NULL AND r.home = c.home AND r.zone = c.zone AND r.name = c.name
+            WHERE c.home = $1 AND c.zone = $2 AND c.viewer = $3 AND c.name > $4 ORDER BY c.name LIMIT $5
+            """, zone.home, zone.id, viewer, name, limit
+        ) { ($0.text(0), $0.string(1), !$0.isNull(2), $0.optionalText(3)) }
+    }
+
     /// Of any tenant.
     package func tombstones(before time: Int64, limit: Int) throws -> [Tombstone] {
         try connection.all(

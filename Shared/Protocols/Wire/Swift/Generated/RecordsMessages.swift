@@ -75,11 +75,13 @@ package struct RecordsReply: Sendable {
     package var zone: ZoneID
     package var results: [RecordResult]
     package var syncToken: String?
+    package var isUnfinished: Bool
 
-    package init(zone: ZoneID, results: [RecordResult] = [], syncToken: String? = nil) {
+    package init(zone: ZoneID, results: [RecordResult] = [], syncToken: String? = nil, isUnfinished: Bool = false) {
         self.zone = zone
         self.results = results
         self.syncToken = syncToken
+        self.isUnfinished = isUnfinished
     }
 }
 
@@ -91,7 +93,8 @@ extension RecordsReply: WireMessage {
     package init(copying message: Virga__Records__V1__RecordsReply) throws(WireError) {
         try self.init(
             zone: Wire.read(message.zone) as ZoneID, results: Wire.read(message.results, count: message.n_results),
-            syncToken: message.sync_token == nil ? nil : Wire.read(message.sync_token) as String)
+            syncToken: message.sync_token == nil ? nil : Wire.read(message.sync_token) as String,
+            isUnfinished: Wire.read(message.is_unfinished) as Bool)
     }
 
     package func fill(_ message: inout Virga__Records__V1__RecordsReply, in arena: Arena) {
@@ -99,6 +102,10 @@ extension RecordsReply: WireMessage {
         (message.results, message.n_results) = arena.members(self.results)
         if let value = self.syncToken {
             message.sync_token = value.member(in: arena)
+        }
+        if self.isUnfinished != false {
+            message.has_is_unfinished = 1
+            message.is_unfinished = self.isUnfinished.member(in: arena)
         }
     }
 }

@@ -96,10 +96,15 @@ struct  Virga__Records__V1__RecordsReply
    * After a write to a custom zone, its change token.
    */
   char *sync_token;
+  /*
+   * The write has succeeded, and left a job for which the zone's next request will have to wait.
+   */
+  protobuf_c_boolean has_is_unfinished;
+  protobuf_c_boolean is_unfinished;
 };
 #define VIRGA__RECORDS__V1__RECORDS_REPLY__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__records_reply__descriptor) \
-    , NULL, 0,NULL, NULL }
+    , NULL, 0,NULL, NULL, 0, 0 }
 
 
 struct  Virga__Records__V1__RecordsOutcome
