@@ -59,7 +59,7 @@ package final class QueriesProgram {
             try await quickLane.read { try $0.administrators.identify(request.id) }
         }
         rpc.serve(QueryService.run) { [self] batch in
-            let (outcomes, indexRequests) = try await work(on: quickLane) { engine in
+            let (outcomes, indexRequests) = try await work(on: quickLane, readingAheadFor: batch.calls) { engine in
                 let allowance = BatchAllowance()
                 return batch.calls.map { call in
                     let result = Result {
@@ -96,9 +96,12 @@ package final class QueriesProgram {
     }
 
     func work<Value: Sendable>(
-        on lane: SQLReaders, _ body: @escaping @Sendable (inout QueryEngine) -> Value
+        on lane: SQLReaders, readingAheadFor queries: [QueryRequest] = [],
+        _ body: @escaping @Sendable (inout QueryEngine) -> Value
     ) async throws -> (Value, [RequestIndexesRequest]) {
-        try await lane.read { [signer, cipher, budget] connection in
+        let turn = queries.first.map { Turn($0.caller.tenant) } ?? .common
+        return try await lane.read(turn: turn) { [signer, cipher, budget] connection in
+            try connection.readAhead(for: queries)
             var engine = QueryEngine(connection: connection, signer: signer, cipher: cipher, budget: budget)
             return (body(&engine), engine.indexRequests)
         }

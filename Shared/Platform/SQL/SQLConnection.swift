@@ -6,6 +6,7 @@ package struct SQLConnection {
     var announcements: Announcements?
 
     package var dialect: Dialect { driver.dialect }
+    var postgres: PostgresDriver? { dialect == .postgres ? unsafeDowncast(driver, to: PostgresDriver.self) : nil }
 
     /// Runs several statements that take no values, with no limit on their time.
     package func runScript(_ sql: SQL) throws { try driver.runScript(sql.text(for: dialect)) }
@@ -62,15 +63,17 @@ package struct SQLConnection {
         _ sql: SQL, _ values: any SQLBindable..., resumingAt place: Int, with next: (SQLRow) -> any SQLBindable,
         while visit: (SQLRow) throws -> Bool
     ) throws {
-        guard dialect == .postgres else {
+        guard let postgres else {
             _ = try driver.execute(sql, values, for: .cursor, visit: visit)
             return
         }
-        var (values, limit) = (values, PageSize.first)
+        var (values, limit, visited) = (values, PageSize.first(after: postgres.lastScans[sql]), 0)
+        defer { postgres.lastScans[sql] = visited }
         while true {
             var count = 0
             var resumption: (any SQLBindable)?
             let bytes = try driver.execute(sql, values + [limit], for: .page) { row in
+                visited += 1
                 guard try visit(row) else { return false }
                 count += 1
                 if count == limit { resumption = next(row) }
@@ -81,7 +84,7 @@ package struct SQLConnection {
         }
     }
 
-    /// Runs `work` inside the current transaction. If it throws, its writes are undone and its locks let go.
+    /// Runs `work` inside the current transaction. If it throws, its writes are undone and its `StoreLock`s let go.
     package func undoingOnFailure<Value>(_ work: () throws -> Value) throws -> Value {
         try driver.undoingOnFailure(work)
     }
@@ -108,8 +111,8 @@ package struct SQLConnection {
 
     /// On PostgreSQL, holds the shared advisory lock `key` for as long as this process runs and is connected.
     package func holdWhileRunning(_ key: Int64) throws {
-        guard let driver = driver as? PostgresDriver else { return }
-        try driver.session.server.channel().hold(key)
+        guard let postgres else { return }
+        try postgres.session.server.channel().hold(key)
         // The channel takes a moment, and the pool may close this connection at any time.
         try run("SELECT pg_advisory_lock_shared($1)", key)
     }

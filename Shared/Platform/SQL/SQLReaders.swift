@@ -34,12 +34,12 @@ package final class SQLReaders: Sendable {
 
     /// Runs `work` on one snapshot, and again if the connection was lost. It stops at the caller's `Deadline`.
     @EventLoop
-    package func read<Value: Sendable>(_ work: @escaping @Sendable (SQLConnection) throws -> Value) async throws
-        -> Value
-    {
+    package func read<Value: Sendable>(
+        turn: Turn = .common, _ work: @escaping @Sendable (SQLConnection) throws -> Value
+    ) async throws -> Value {
         switch engine {
         case .sqlite(let readers): try await readers.read(by: .current, work)
-        case .postgres(let pool): try await pool.transaction(.snapshot, by: .current, work)
+        case .postgres(let pool): try await pool.transaction(.snapshot, turn: turn, by: .current, work)
         }
     }
 }

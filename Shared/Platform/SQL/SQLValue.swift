@@ -1,7 +1,7 @@
 import VirgaBasics
 
 /// A value that is bound to a statement.
-package enum SQLValue {
+package enum SQLValue: Hashable {
     case null
     case integer(Int64)
     case text(String)

@@ -91,7 +91,7 @@ package final class SQLWriter: Sendable {
     @EventLoop
     package func write<Item: Sendable, Value: Sendable>(
         each items: [Item], turn: (Item) -> Turn = { _ in .common }, lane: (Item) -> String? = { _ in nil },
-        _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
+        grouping: Grouping<Item>? = nil, _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
         let announcements = Announcements()
         defer { pass(announcements) }
@@ -99,7 +99,9 @@ package final class SQLWriter: Sendable {
         let results =
             switch engine {
             case .sqlite(let writer): await writer.write(each: items, by: .current, work)
-            case .postgres(let writer): await writer.write(each: items, lanes: items.map(lane), by: .current, work)
+            case .postgres(let writer):
+                await writer.write(
+                    each: items, turns: items.map(turn), lanes: items.map(lane), grouping: grouping, by: .current, work)
             }
         if results.contains(where: { if case .success = $0 { true } else { false } }) { Deadline.noteWrite() }
         return results

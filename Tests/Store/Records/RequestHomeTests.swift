@@ -22,6 +22,7 @@ struct RequestHomeTests {
                 let request = ModifyRequest(
                     caller: caller, zone: zone, operations: operations,
                     idempotency: Idempotency(key: Text(UUID().uuidString), requestDigest: [1], queue: "queue"))
+                try store.connection.readAhead(for: [request])
                 let errors = try view().modify(request, settings: store.settings).results.compactMap(\.error)
                 #expect(errors.isEmpty)
             }
@@ -58,6 +59,51 @@ struct RequestHomeTests {
             let changes = ZoneChangesRequest(caller: caller, zone: zone)
             #expect(try store.homes { _ = try view().zoneChanges(changes, cipher: store.settings.cipher) } == home)
             #expect(try store.homes { _ = try view().databaseChanges(DatabaseChangesRequest(caller: caller)) } == home)
+        }
+    }
+
+    @Test(arguments: [Scope.private, .public]) func savesThatAreReadAheadNeedNoRoundTripOfTheirOwn(scope: Scope)
+        async throws
+    {
+        try await PartitionedStore.run { store throws in
+            let (connection, caller) = (store.connection, store.caller(in: scope))
+            let zone = scope == .public ? ZoneID.publicDefault : PartitionedStore.kitchen
+            let driver = try #require(connection.postgres)
+            func trips(_ work: () throws -> Void) throws -> Int {
+                // As in a new transaction.
+                try connection.runScript("SELECT 1")
+                let before = driver.session.roundTrips
+                try work()
+                return driver.session.roundTrips - before
+            }
+            func save(_ kind: OperationKind, _ names: [Int], text: Text) throws {
+                let requests = names.map { name in
+                    let fields = [FieldWrite(name: "text", value: .string(text))]
+                    return ModifyRequest(
+                        caller: caller, zone: zone,
+                        operations: [RecordOperation(kind: kind, name: Text("\(name)"), type: "Note", fields: fields)],
+                        idempotency: Idempotency(key: Text(UUID().uuidString), requestDigest: [1]))
+                }
+                try connection.readAhead(for: requests)
+                for request in requests {
+                    let reply = try DatabaseView(caller, in: connection).modify(request, settings: store.settings)
+                    #expect(reply.results.compactMap(\.error).isEmpty)
+                }
+            }
+            try driver.hurry(milliseconds: 50)
+            try save(.create, [0], text: "first")
+
+            #expect(try trips { try save(.create, Array(1...20), text: "new") } == 1)
+            #expect(try trips { try save(.forceUpdate, [3, 4, 3, 5], text: "changed") } == 1)
+            var texts: [FieldValue?] = []
+            let lookups = try trips {
+                let request = LookupRequest(caller: caller, zone: zone, names: ["2", "3", "21"])
+                try connection.readAhead(for: [request])
+                texts = try DatabaseView(caller, in: connection).lookup(request, cipher: store.settings.cipher).results
+                    .map { try $0.record.map(Record.init(wire:))?[field: "text"] }
+            }
+            #expect(lookups == 1 && texts == [.string("new"), .string("changed"), nil])
+            #expect(try connection.integer("SELECT count(DISTINCT CAST(xmin AS TEXT)) FROM records") <= 2)
         }
     }
 
@@ -125,6 +171,9 @@ private struct PartitionedStore {
         RECORD TYPE Shelf (
             jars INT64, GRANT READ TO "_world", GRANT CREATE TO "_icloud", GRANT WRITE TO "_creator"
             // virga: FIELD jars COUNTS Jar (shelf)
+        );
+        RECORD TYPE Note (
+            text STRING QUERYABLE, GRANT READ TO "_world", GRANT CREATE TO "_icloud", GRANT WRITE TO "_creator"
         );
         RECORD TYPE Jar (
             label STRING QUERYABLE SORTABLE, shelf REFERENCE QUERYABLE,

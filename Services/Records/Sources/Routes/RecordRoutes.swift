@@ -8,7 +8,8 @@ import VirgaWire
 extension Routes {
     func serveRecords() {
         rpc.serve(RecordService.lookup) { [settings] batch in
-            try await readers.read { connection in
+            try await readers.read(turn: batch.calls.first.map { Turn($0.caller.tenant) } ?? .common) { connection in
+                try connection.readAhead(for: batch.calls)
                 let (memo, allowance) = (DatabaseView.Memo(), BatchAllowance())
                 return LookupOutcomes(
                     outcomes: batch.calls.map { call in
@@ -24,13 +25,16 @@ extension Routes {
         }
         rpc.serve(RecordService.modify) { [settings] batch in
             let allowance = BatchAllowance()
-            var results = await writer.write(each: batch.calls, lane: \.lane) { connection, call in
+            var results = await writer.write(
+                each: batch.calls, turn: { Turn($0.caller.tenant) }, lane: \.lane, grouping: ModifyRequest.grouping
+            ) { connection, call in
                 try allowance.run(size: \.recordBytes) {
                     try DatabaseView(call.caller, in: connection).modify(call, settings: settings)
                 }
             }
             for (index, call) in batch.calls.enumerated() {
-                guard case .failure = results[index] else { continue }
+                guard case .failure(let error) = results[index] else { continue }
+                if error is MustGoAlone { results[index] = .failure(VirgaError.mustGoAlone) }
                 results[index] = await writer.retrying(results[index], freesSpace: call.deletesOnly) {
                     try DatabaseView(call.caller, in: $0).modify(call, settings: settings)
                 }

@@ -27,7 +27,9 @@ struct UsageTally {
         checkedGrowth += growth
         if lock == nil { try hold(.shared) }
         let stored = try total(exactAbove: quota / 2 - growth)
-        guard connection.needsLocks, lock == .shared, !Self.isFarFromFull(stored, growth: checkedGrowth, quota: quota)
+        guard connection.needsLocks, lock == .shared,
+            !Self.isFarFromFull(
+                stored, growth: checkedGrowth + connection.usage.uncommittedGrowth(of: user), quota: quota)
         else { return stored }
         try hold(.exclusive)
         return try total(exactAbove: quota / 2 - growth)
@@ -57,7 +59,7 @@ struct UsageTally {
     }
 
     private mutating func hold(_ mode: LockMode) throws {
-        try connection.lock(.quota(of: payer, tenant: home.tenant), mode)
+        try connection.usage.lockQuota(of: payer, tenant: home.tenant, mode)
         (lock, part, bytesElsewhere) = (mode, nil, nil)
     }
 

@@ -2,13 +2,20 @@ import VirgaSystem
 
 /// Connections to PostgreSQL, which open when transactions wait and close when they are not needed.
 ///
-/// A transaction takes whichever connection is free first, so it never waits for one that is slow to open.
+/// A transaction takes whichever connection is free first, so it never waits for one that is slow to open. Of those
+/// that wait, the `Turn` that holds the fewest goes first, and the last few are kept for turns that hold none.
 @EventLoop
 final class PostgresPool {
-    private struct Idle {
+    fileprivate struct Idle {
         let worker: PostgresWorker
         let connection: PostgresWorker.Connection
         let since: Int64
+    }
+
+    /// The right to a connection, which must be passed to `transaction` or `giveBack`.
+    struct Lease {
+        fileprivate let entry: Idle
+        fileprivate let turn: Turn
     }
 
     private struct Waiter {
@@ -16,7 +23,7 @@ final class PostgresPool {
         let since: Int64
         let deadline: Deadline?
         let isAwaited: Bool
-        let continuation: UnsafeContinuation<PostgresWorker, any Error>
+        let continuation: UnsafeContinuation<Lease, any Error>
     }
 
     /// A transaction that has waited this long for a connection is refused unstarted: its caller is about to give up.
@@ -29,7 +36,10 @@ final class PostgresPool {
     private var closed: [PostgresWorker]
     /// The one that was used last is used next, so that the others can expire.
     private var idle: [Idle] = []
-    private var waiting: ArraySlice<Waiter> = []
+    /// No turn's list is empty.
+    private var waiting: [Turn: ArraySlice<Waiter>] = [:]
+    private var leases: [Turn: Int] = [:]
+    private var leaseCount = 0
     private var lastWaiter = 0
     private var isOpening = false
     private var failedOpenings: Int64 = 0
@@ -44,36 +54,69 @@ final class PostgresPool {
         closed = try (0..<size).map { _ in try PostgresWorker(address, schema: format.schemaName, prepare: prepare) }
     }
 
-    var backlog: Int { waiting.count }
+    var backlog: Int { waiting.values.reduce(0) { $0 + $1.count } }
 
     private var openCount: Int { size - closed.count - (isOpening ? 1 : 0) }
 
     func transaction<Value: Sendable>(
-        _ access: PostgresDriver.Access, by deadline: Deadline?, askedAt start: Int64 = Clock.uptimeMilliseconds,
+        _ access: PostgresDriver.Access, turn: Turn = .common, by deadline: Deadline?,
+        askedAt start: Int64 = Clock.uptimeMilliseconds, _ work: @escaping @Sendable (SQLConnection) throws -> Value
+    ) async throws -> Value {
+        let isAwaited = Deadline.ofCaller != nil
+        let lease = try await lease(for: turn, by: deadline, askedAt: start, isAwaited: isAwaited)
+        return try await transaction(access, on: lease, by: deadline, isAwaited: isAwaited, work)
+    }
+
+    /// `isAwaited` is false for background work.
+    func lease(for turn: Turn, by deadline: Deadline?, askedAt start: Int64, isAwaited: Bool) async throws -> Lease {
+        if let refusal = Self.refusal(askedAt: start, by: deadline) { throw refusal }
+        if mayLease(turn), let free = idle.popLast() { return lend(free, to: turn) }
+        return try await withUnsafeThrowingContinuation { continuation in
+            lastWaiter += 1
+            waiting[turn, default: []].append(
+                Waiter(
+                    number: lastWaiter, since: start, deadline: deadline, isAwaited: isAwaited,
+                    continuation: continuation))
+            openIfNeeded()
+            keepTicking()
+        }
+    }
+
+    func transaction<Value: Sendable>(
+        _ access: PostgresDriver.Access, on lease: Lease, by deadline: Deadline?, isAwaited: Bool,
         _ work: @escaping @Sendable (SQLConnection) throws -> Value
     ) async throws -> Value {
-        if let refusal = Self.refusal(askedAt: start, by: deadline) { throw refusal }
-        let isAwaited = Deadline.ofCaller != nil
-        let worker: PostgresWorker
-        if let free = idle.popLast() {
-            worker = free.worker
-        } else {
-            worker = try await withUnsafeThrowingContinuation { continuation in
-                lastWaiter += 1
-                waiting.append(
-                    Waiter(
-                        number: lastWaiter, since: start, deadline: deadline, isAwaited: isAwaited,
-                        continuation: continuation))
-                openIfNeeded()
-                keepTicking()
-            }
-        }
-        let (result, connection) = await worker.transaction(access, by: deadline, isAwaited: isAwaited, work)
-        release(worker, with: connection)
+        let (result, connection) = await lease.entry.worker.transaction(
+            access, by: deadline, isAwaited: isAwaited, work)
+        end(lease, with: connection)
         return try result.get()
     }
 
-    private static func refusal(askedAt start: Int64, by deadline: Deadline?) -> ServerFailure? {
+    func giveBack(_ lease: Lease) { end(lease, with: lease.entry.connection) }
+
+    private func mayLease(_ turn: Turn) -> Bool {
+        turn == .common || leases[turn] == nil || leaseCount < size - (size + 4) / 8
+    }
+
+    private func lend(_ entry: Idle, to turn: Turn) -> Lease {
+        leases[turn, default: 0] += 1
+        leaseCount += 1
+        return Lease(entry: entry, turn: turn)
+    }
+
+    private func end(_ lease: Lease, with connection: PostgresWorker.Connection?) {
+        leases[lease.turn] = leases[lease.turn].flatMap { $0 > 1 ? $0 - 1 : nil }
+        leaseCount -= 1
+        release(lease.entry.worker, with: connection)
+    }
+
+    /// The turn whose first waiter gets the next connection.
+    private var nextTurn: Turn? {
+        func rank(_ turn: Turn) -> (Int, Int) { (leases[turn] ?? 0, waiting[turn]?.first?.number ?? 0) }
+        return waiting.keys.filter(mayLease).min { rank($0) < rank($1) }
+    }
+
+    static func refusal(askedAt start: Int64, by deadline: Deadline?) -> ServerFailure? {
         if deadline?.hasPassed == true { return .late }
         return Clock.uptimeMilliseconds - start < longestWait ? nil : .temporary("The database is busy")
     }
@@ -87,14 +130,18 @@ final class PostgresPool {
 
     private func release(_ worker: PostgresWorker, with connection: PostgresWorker.Connection?, isNew: Bool = false) {
         let now = Clock.uptimeMilliseconds
-        guard let entry = connection.map({ Idle(worker: worker, connection: $0, since: now) }),
+        if let entry = connection.map({ Idle(worker: worker, connection: $0, since: now) }),
             isNew || !hasExpired(entry, now: now)
-        else {
+        {
+            idle.append(entry)
+        } else {
             close(worker)
-            return openIfNeeded()
         }
-        if let next = waiting.popFirst() { return next.continuation.resume(returning: worker) }
-        idle.append(entry)
+        while !idle.isEmpty, let turn = nextTurn, let next = waiting[turn]?.popFirst() {
+            if waiting[turn]?.isEmpty == true { waiting[turn] = nil }
+            next.continuation.resume(returning: lend(idle.removeLast(), to: turn))
+        }
+        openIfNeeded()
         keepTicking()
     }
 
@@ -105,10 +152,11 @@ final class PostgresPool {
 
     /// One at a time, so that pools take turns at a pooler, and an outage costs one attempt at a time.
     private func openIfNeeded() {
-        guard !isOpening, !closed.isEmpty, let first = waiting.first else { return }
+        guard !isOpening, !closed.isEmpty, let first = nextTurn.flatMap({ waiting[$0]?.first }) else { return }
         let now = Clock.uptimeMilliseconds
         let isUrgent =
-            waiting.count > 4 || now - first.since >= Self.backgroundPatience || waiting.contains(where: \.isAwaited)
+            backlog > 4 || now - first.since >= Self.backgroundPatience
+            || waiting.values.joined().contains(where: \.isAwaited)
         guard openCount == 0 || isUrgent, now >= mayOpenFrom else { return }
         let (worker, lastConcerned) = (closed.removeLast(), lastWaiter)
         isOpening = true
@@ -122,15 +170,17 @@ final class PostgresPool {
             }
             isOpening = false
             release(worker, with: connection, isNew: true)
-            openIfNeeded()
         }
     }
 
     private func refuseWaiters(with error: (Waiter) -> (any Error)?) {
-        waiting.removeAll { waiter in
-            guard let error = error(waiter) else { return false }
-            waiter.continuation.resume(throwing: error)
-            return true
+        waiting = waiting.compactMapValues { waiters in
+            let kept = waiters.filter { waiter in
+                guard let error = error(waiter) else { return true }
+                waiter.continuation.resume(throwing: error)
+                return false
+            }
+            return kept.isEmpty ? nil : ArraySlice(kept)
         }
     }
 

@@ -15,6 +15,7 @@ final class PostgresResult {
 
     var isSuccess: Bool { [PGRES_COMMAND_OK, PGRES_TUPLES_OK].contains(PQresultStatus(handle)) }
     var rowCount: Int { Int(PQntuples(handle)) }
+    var columnCount: Int32 { PQnfields(handle) }
     var changedRows: Int64 { Int64(String(cString: PQcmdTuples(handle))) ?? 0 }
     var bytes: Int { PQresultMemorySize(handle) }
 

@@ -9,6 +9,7 @@ final class PostgresSession {
         let sql: String
         /// The name of the statement that it prepares.
         var prepares: String?
+        var receive: ((PostgresResult) -> Void)?
     }
 
     /// How often a wait looks up, to see whether it is still wanted.
@@ -25,9 +26,13 @@ final class PostgresSession {
     var hasChangedRows = false
     private(set) var processID: Int32 = 0
     private(set) var serverStart = ""
+    /// How often it has waited for queued commands.
+    private(set) var roundTrips = 0
 
     private let handle: OpaquePointer
     private var queued: [Queued] = []
+    /// How many commands `sendWithoutWaiting` has sent whose results have not been read.
+    private var unawaited = 0
     private var prepared = Set<String>()
     /// Begins each statement's name behind a pooler, so that a mix-up of sessions cannot run another's statement.
     private var namePrefix = ""
@@ -67,7 +72,11 @@ final class PostgresSession {
             }, Unmanaged.passUnretained(self).toOpaque())
     }
 
-    deinit { PQfinish(handle) }
+    deinit {
+        // Closing a socket that has unread input resets it, which the server would log.
+        if unawaited > 0 { PQconsumeInput(handle) }
+        PQfinish(handle)
+    }
 
     var socket: Int32 { PQsocket(handle) }
     var queueLength: Int { queued.count }
@@ -145,40 +154,49 @@ final class PostgresSession {
         return row
     }
 
-    /// Queues a command that takes no values and is not worth preparing.
-    func queue(_ sql: String) throws {
-        guard !isBroken, PQsendQueryParams(handle, sql, 0, nil, nil, nil, nil, 1) == 1 else { throw lost() }
-        queued.append(Queued(sql: sql))
-    }
-
-    /// Queues a statement, which is prepared under `name` on its first use.
-    func queue(_ sql: String, named name: String, _ values: [SQLValue]) throws {
-        let (name, count) = (namePrefix.isEmpty ? name : namePrefix + name, Int32(values.count))
+    /// Queues a command that is not worth preparing.
+    func queue(_ sql: String, _ values: PostgresValues = PostgresValues()) throws {
         guard !isBroken else { throw lost() }
-        if prepared.insert(name).inserted {
-            guard PQsendPrepare(handle, name, sql, count, values.map(\.postgresType)) == 1 else { throw lost() }
-            queued.append(Queued(sql: sql, prepares: name))
-        }
-        // Never empty, since a null pointer stands for NULL.
-        var buffer: Bytes = [0]
-        let ranges = values.map { $0.appendBinary(to: &buffer) }
-        let status = buffer.withUnsafeBytes { bytes in
-            let start = bytes.assumingMemoryBound(to: CChar.self).baseAddress
-            return PQsendQueryPrepared(
-                handle, name, count, ranges.map { range in range.flatMap { start?.advanced(by: $0.lowerBound) } },
-                ranges.map { Int32(clamping: $0?.count ?? 0) }, ranges.map { _ in 1 }, 1)
+        let status = values.withArguments {
+            PQsendQueryParams(handle, sql, Int32(values.types.count), values.types, $0, $1, $2, 1)
         }
         guard status == 1 else { throw lost() }
         queued.append(Queued(sql: sql))
     }
 
+    /// Queues a statement, which is prepared under `name` on its first use.
+    func queue(_ sql: String, named name: String, _ values: PostgresValues = PostgresValues()) throws {
+        let (name, count) = (namePrefix.isEmpty ? name : namePrefix + name, Int32(values.types.count))
+        guard !isBroken else { throw lost() }
+        if prepared.insert(name).inserted {
+            guard PQsendPrepare(handle, name, sql, count, values.types) == 1 else { throw lost() }
+            queued.append(Queued(sql: sql, prepares: name))
+        }
+        let status = values.withArguments { PQsendQueryPrepared(handle, name, count, $0, $1, $2, 1) }
+        guard status == 1 else { throw lost() }
+        queued.append(Queued(sql: sql))
+    }
+
+    /// Has the result of the command that was just queued handed over when it comes.
+    func whenAnswered(_ receive: @escaping (PostgresResult) -> Void) {
+        if !queued.isEmpty { queued[queued.count - 1].receive = receive }
+    }
+
+    /// Sends commands that cannot fail on a sound connection, and leaves their results to the next `finish`.
+    func sendWithoutWaiting() throws {
+        guard !hasEnded, unawaited == 0, PQpipelineSync(handle) == 1, PQflush(handle) >= 0 else { throw lost() }
+        unawaited = exchange(&queued, with: []).count
+    }
+
     /// Returns the last command's result, or throws the first error, after which the server skipped the rest.
     @discardableResult
     func finish(isCommitting: Bool = false) throws -> PostgresResult? {
-        guard !queued.isEmpty else { return nil }
         let commands = exchange(&queued, with: [])
+        try readUnawaited()
+        guard !commands.isEmpty else { return nil }
         guard !hasEnded, PQpipelineSync(handle) == 1 else { throw lost() }
         (self.isCommitting, wasWarned) = (isCommitting, false)
+        roundTrips += 1
         var last: PostgresResult?
         var failure: SQLError?
         for command in commands {
@@ -189,6 +207,7 @@ final class PostgresSession {
                 if let name = command.prepares { prepared.remove(name) }
             }
             if !hasChangedRows { hasChangedRows = result.showsChange }
+            command.receive?(result)
             last = result
             // Each command's results end with a null one, and the pipeline with a result of its own.
             _ = try nextResult()
@@ -224,6 +243,16 @@ final class PostgresSession {
             PQresultErrorField(notice, Int32(code.value)).map { String(cString: $0) } ?? ""
         }
         return field("V") == "WARNING" && !["GetNewTransactionId", "GetNewMultiXactId"].contains(field("R"))
+    }
+
+    private func readUnawaited() throws {
+        guard unawaited > 0 else { return }
+        isCommitting = false
+        for _ in 0..<exchange(&unawaited, with: 0) {
+            guard try nextResult()?.isSuccess == true else { throw lost("the last read did not end") }
+            _ = try nextResult()
+        }
+        _ = try nextResult()
     }
 
     private var doubtAboutCommit: SQLError? {
@@ -268,31 +297,5 @@ final class PostgresSession {
     private func noting(_ error: SQLError) -> SQLError {
         if error.kind == .disconnected { isBroken = true }
         return error
-    }
-}
-
-extension SQLValue {
-    /// The OID of int8, text or bytea. For NULL, the server works the type out.
-    fileprivate var postgresType: Oid {
-        switch self {
-        case .null: 0
-        case .integer: 20
-        case .text: 25
-        case .blob, .utf8: 17
-        }
-    }
-
-    /// Returns where in `buffer` the value went, unless it is NULL.
-    fileprivate func appendBinary(to buffer: inout Bytes) -> Range<Int>? {
-        let start = buffer.count
-        switch self {
-        case .null: return nil
-        case .integer(let integer): buffer.append(bigEndian: UInt64(bitPattern: integer))
-        // PostgreSQL refuses text with a NUL. No stored identifier has one, or a byte 1, so it still matches nothing.
-        case .text(let string): buffer += string.utf8.lazy.map { max($0, 1) }
-        case .blob(let bytes): buffer += bytes
-        case .utf8(let text): buffer += text.utf8
-        }
-        return start..<buffer.count
     }
 }

@@ -1,29 +1,46 @@
+import Synchronization
 import VirgaSystem
 
-/// Gives each write a transaction and a connection of its own, so that it waits only for the locks that it needs.
+/// Gives each write a transaction and a connection of its own, so that it waits only for the locks that it needs. Those
+/// that come with a `Grouping` share them while that holds nobody up.
 @EventLoop
 final class PostgresWriter {
     private let pool: PostgresPool
+    private let groups: WriteGroups
     /// For each lane that is in use, the writes that wait for it.
     private var lanes: [String: ArraySlice<UnsafeContinuation<Void, Never>>] = [:]
     /// Whether the store has been prepared, and has passed its check.
     private(set) var hasOpened = false
 
     init(_ format: StoreFormat, at address: PostgresAddress, check: @escaping StoreFormat.Work) throws {
+        // A server that has started anew may have other data.
+        let preparedStart = Mutex<String?>(nil)
         pool = try PostgresPool(format, at: address) { driver in
+            let start = driver.session.serverStart
+            guard preparedStart.withLock({ $0 }) != start else {
+                return try driver.transaction(.write, format.requireUsable)
+            }
             try format.prepare(check: check) { try driver.transaction(.write, $0) }
+            preparedStart.withLock { $0 = start }
         }
+        groups = WriteGroups(pool)
         EventLoop.start(openStore)
     }
 
-    var backlog: Int { pool.backlog + lanes.values.reduce(0) { $0 + $1.count } }
+    var backlog: Int { pool.backlog + groups.backlog + lanes.values.reduce(0) { $0 + $1.count } }
 
     func write<Item: Sendable, Value: Sendable>(
-        each items: [Item], lanes: [String?], by deadline: Deadline?,
+        each items: [Item], turns: [Turn], lanes: [String?], grouping: Grouping<Item>?, by deadline: Deadline?,
         _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
-        let writes = zip(items, lanes).map { item, lane in
-            Task.immediate { @EventLoop in try await self.write(in: lane, by: deadline) { try work($0, item) } }
+        if let grouping {
+            return await groups.write(each: items, turns: turns, lanes: lanes, grouping: grouping, by: deadline, work)
+        }
+        let writes = items.indices.map { index in
+            let (item, turn, lane) = (items[index], turns[index], lanes[index])
+            return Task.immediate { @EventLoop in
+                try await self.write(in: lane, turn: turn, by: deadline) { try work($0, item) }
+            }
         }
         var results: [Result<Value, any Error>] = []
         for write in writes { results.append(await write.result) }
@@ -31,9 +48,10 @@ final class PostgresWriter {
     }
 
     private func write<Value: Sendable>(
-        in lane: String?, by deadline: Deadline?, _ work: @escaping @Sendable (SQLConnection) throws -> Value
+        in lane: String?, turn: Turn, by deadline: Deadline?,
+        _ work: @escaping @Sendable (SQLConnection) throws -> Value
     ) async throws -> Value {
-        guard let lane else { return try await pool.transaction(.write, by: deadline, work) }
+        guard let lane else { return try await pool.transaction(.write, turn: turn, by: deadline, work) }
         let start = Clock.uptimeMilliseconds
         if lanes[lane] == nil {
             lanes[lane] = []
@@ -41,14 +59,14 @@ final class PostgresWriter {
             await withUnsafeContinuation { lanes[lane]?.append($0) }
         }
         defer { if let next = lanes[lane]?.popFirst() { next.resume() } else { lanes[lane] = nil } }
-        return try await pool.transaction(.write, by: deadline, askedAt: start, work)
+        return try await pool.transaction(.write, turn: turn, by: deadline, askedAt: start, work)
     }
 
     /// Readers wait for the store to be created, so that cannot be left to the first write.
     private func openStore() async {
         for attempt in 1... {
             do {
-                try await pool.transaction(.write, by: nil) { _ in }
+                groups.isDistributed = try await pool.transaction(.write, by: nil) { $0.isDistributed }
                 hasOpened = true
                 return
             } catch let error as UsageError {

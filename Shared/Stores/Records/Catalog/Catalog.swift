@@ -51,6 +51,9 @@ package final class Catalog: Sendable {
         return catalog
     }
 
+    /// The ID that the tenant had when this process last loaded it.
+    static func lastID(of tenant: Tenant) -> Int64? { cache.withLock { $0[tenant]?.id } }
+
     package static func load(id: Int64, in connection: SQLConnection) throws -> Catalog {
         guard let tenant = try connection.tenants.find(id: id)?.tenant else { throw VirgaError.serverFault }
         return try load(tenant, in: connection)

@@ -7,6 +7,9 @@ package struct InstallationTable {
         "installation", columns: [.integer("store_id"), .integer("incarnation"), .integer("renewed_at", default: 0)],
         key: [])
 
+    /// It has the one key `true`. No service is running while it changes.
+    private static let incarnation = Memory<Bool, Int64>.Kind(of: definition)
+
     let connection: SQLConnection
 
     func create() throws {
@@ -18,7 +21,15 @@ package struct InstallationTable {
     package func storeID() throws -> Int64 { try connection.integer("SELECT store_id FROM installation") }
 
     /// Part of every change token.
-    package func incarnation() throws -> Int64 { try connection.integer("SELECT incarnation FROM installation") }
+    package func incarnation() throws -> Int64 {
+        try connection.memory(Self.incarnation)?[true] ?? connection.integer("SELECT incarnation FROM installation")
+    }
+
+    func readIncarnationAhead(_ ahead: ReadAhead) throws {
+        try ahead.all("SELECT incarnation FROM installation") {
+            connection.memory(Self.incarnation)?[true] = $0.integer(0)
+        }
+    }
 
     /// When the store was last restored, or 0.
     package func renewedAt() throws -> Int64 { try connection.integer("SELECT renewed_at FROM installation") }

@@ -55,7 +55,20 @@ package struct TenantTable {
         try connection.exists("SELECT 1 FROM tenants WHERE id = $1 AND container < $2", id, Self.deletedPrefix)
     }
 
-    func stamp(of id: Int64) throws -> Int64 { try connection.integer("SELECT stamp FROM tenants WHERE id = $1", id) }
+    private static let stamps = Memory<Int64, Int64>.Kind(of: definition)
+    private static let stampByID: SQL = "SELECT stamp FROM tenants WHERE id = $1"
+
+    /// A write must hold the tenant's catalog.
+    func stamp(of id: Int64) throws -> Int64 {
+        let stamps = connection.memory(Self.stamps)
+        let stamp = try stamps?[id] ?? connection.integer(Self.stampByID, id)
+        stamps?[id] = stamp
+        return stamp
+    }
+
+    func readStampAhead(of id: Int64, _ ahead: ReadAhead) throws {
+        try ahead.all(Self.stampByID, id) { connection.memory(Self.stamps)?[id] = $0.integer(0) }
+    }
 
     /// As the worker that has this home sees it.
     func stamp(seenFrom home: Home) throws -> Int64 {

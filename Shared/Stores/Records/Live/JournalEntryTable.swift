@@ -60,15 +60,23 @@ package struct JournalEntryTable {
 
     // MARK: Writing
 
+    private static let insertion = RowWrite(
+        """
+        INSERT INTO journal_entries
+            (home, kind, journal, written_at, zone, name, old_share, new_share, old_record, new_record)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+        """, of: definition,
+        binding: [
+            "home", "kind", "journal", "written_at", "zone", "name", "old_share", "new_share", "old_record",
+            "new_record",
+        ], keyCount: 0)
+
     package func add(
         _ name: Text, from old: Version?, to new: Version?, in zone: ZoneKey, journal: Int64, kind: JournalKey.Kind
     ) throws {
         try connection.run(
-            """
-            INSERT INTO journal_entries
-                (home, kind, journal, written_at, zone, name, old_share, new_share, old_record, new_record)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-            """, zone.home, kind.rawValue, journal, Clock.now, zone.id, name, old?.share, new?.share, old?.bytes,
+            Self.insertion, zone.home, kind.rawValue, journal, Clock.now, zone.id, name, old?.share, new?.share,
+            old?.bytes,
             new?.bytes)
         try didAdd()
     }

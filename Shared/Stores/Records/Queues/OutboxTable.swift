@@ -22,6 +22,10 @@ package struct OutboxTable {
     /// Each row of such a statement is looked for among all of its events.
     private static let rowsPerDeletion = 100
 
+    private static let insertion = RowWrite(
+        "INSERT INTO outbox (home, part, tenant, consumer, event, change) VALUES ($1, $2, $3, $4, $5, $6)",
+        of: definition, binding: ["home", "part", "tenant", "consumer", "event", "change"], keyCount: 0)
+
     let connection: SQLConnection
 
     /// What a write announces when it gives the consumer a row in the part.
@@ -45,7 +49,7 @@ package struct OutboxTable {
             let isCopied = connection.dialect == .postgres && !isReminder && consumer.needsBeforeAllLater(event)
             for part in isCopied ? OutboxParts.all : own..<own + 1 {
                 try connection.run(
-                    "INSERT INTO outbox (home, part, tenant, consumer, event, change) VALUES ($1, $2, $3, $4, $5, $6)",
+                    Self.insertion,
                     Home.standIn(forOutboxPart: part), part, catalog.id, consumer.rawValue, committed.id, encoded)
                 connection.announce(Self.topic(ofPart: part, for: consumer))
             }

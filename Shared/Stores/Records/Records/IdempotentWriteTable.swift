@@ -23,25 +23,62 @@ package struct IdempotentWriteTable {
 
     package typealias Outcome = (requestDigest: Bytes, reply: RecordsReply)
 
-    /// `written` is the home of the zone that the write changes.
-    package func find(_ key: Text, of user: Text, writing written: Home) throws -> Outcome? {
+    struct Key: Hashable {
+        let home: Home
+        let user: Text
+        let key: Text
+
+        init(_ key: Text, of user: Text, writing written: Home) {
+            (home, self.user, self.key) = (written.home(forRowOf: user), user, key)
+        }
+    }
+
+    /// Each with one outcome or none. Of two writes that both find none, the later loses the race to `add` it.
+    private static let outcomes = Memory<Key, [Outcome]>.Kind(of: definition)
+    private static let columns = ["home", "member", "key", "request_digest", "expires_at", "records_reply"]
+    private static let insertion = RowWrite(
+        """
+        INSERT INTO idempotent_writes (home, member, key, request_digest, expires_at, records_reply)
+        VALUES ($1, $2, $3, $4, $5, $6)
+        """, of: definition, binding: columns, keyCount: 3)
+    private static let upsert = RowWrite(
+        """
+        INSERT INTO idempotent_writes (home, member, key, request_digest, expires_at, records_reply)
+        VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (home, member, key) DO UPDATE
+        SET request_digest = excluded.request_digest, expires_at = excluded.expires_at,
+            records_reply = excluded.records_reply
+        """, of: definition, binding: columns, keyCount: 3, merge: RowWrite.keepingLater)
+
+    private var select: SQL {
         let select: SQL =
             "SELECT request_digest, records_reply FROM idempotent_writes WHERE home = $1 AND member = $2 AND key = $3"
         // A row's lock goes into the worker's log, so a repeat waits until that worker's standby has the first attempt.
-        return try connection.first(
-            connection.isDistributed && connection.needsLocks ? select.locking(.againstDeletion) : select,
-            written.home(forRowOf: user), user, key
-        ) { ($0.bytes(0), try RecordsReply(wire: $0.bytes(1))) }
+        return connection.isDistributed && connection.needsLocks ? select.locking(.againstDeletion) : select
+    }
+
+    /// `written` is the home of the zone that the write changes.
+    package func find(_ key: Text, of user: Text, writing written: Home) throws -> Outcome? {
+        if let known = connection.memory(Self.outcomes)?[Key(key, of: user, writing: written)] { return known.first }
+        return try connection.first(select, written.home(forRowOf: user), user, key, read: Self.outcome)
+    }
+
+    func readAhead(_ keys: [Key], _ ahead: ReadAhead) throws {
+        try ahead.first(select, forEach: keys.map { [$0.home, $0.user, $0.key] }) { index, row in
+            connection.memory(Self.outcomes)?[keys[index]] = try row.map { [try Self.outcome($0)] } ?? []
+        }
+    }
+
+    private static func outcome(_ row: SQLRow) throws -> Outcome {
+        (row.bytes(0), try RecordsReply(wire: row.bytes(1)))
     }
 
     package func add(
         _ reply: RecordsReply, key: Text, requestDigest: Bytes, of user: Text, expiresAt: Int64, writing written: Home
     ) throws {
         try connection.run(
-            """
-            INSERT INTO idempotent_writes (home, member, key, request_digest, expires_at, records_reply)
-            VALUES ($1, $2, $3, $4, $5, $6)
-            """, written.home(forRowOf: user), user, key, requestDigest, expiresAt, try reply.withoutContents.wire)
+            Self.insertion, written.home(forRowOf: user), user, key, requestDigest, expiresAt,
+            try reply.withoutContents.wire)
+        connection.memory(Self.outcomes)?[Key(key, of: user, writing: written)] = nil
     }
 
     package func findLatest(in queue: Text, of user: Text, writing written: Home) throws -> Outcome? {
@@ -54,8 +91,11 @@ package struct IdempotentWriteTable {
         keeping: (count: Int, bytes: Int64), writing written: Home
     ) throws {
         let (home, key, outcome) = (written.home(forRowOf: user), Self.key(of: queue), try reply.withoutContents.wire)
-        let isKnown = try connection.exists(
-            "SELECT 1 FROM idempotent_writes WHERE home = $1 AND member = $2 AND key = $3", home, user, key)
+        let known = connection.memory(Self.outcomes)?[Key(key, of: user, writing: written)]
+        let isKnown =
+            try known.map { !$0.isEmpty }
+            ?? connection.exists(
+                "SELECT 1 FROM idempotent_writes WHERE home = $1 AND member = $2 AND key = $3", home, user, key)
         // The count alone bounds the small ones, which spares the usual write this search.
         if !isKnown || outcome.count > Self.smallOutcome {
             let others = try connection.all(
@@ -72,16 +112,11 @@ package struct IdempotentWriteTable {
                     "DELETE FROM idempotent_writes WHERE home = $1 AND member = $2 AND key = $3", home, user, other.key)
             }
         }
-        try connection.run(
-            """
-            INSERT INTO idempotent_writes (home, member, key, request_digest, expires_at, records_reply)
-            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (home, member, key) DO UPDATE
-            SET request_digest = excluded.request_digest, expires_at = excluded.expires_at,
-                records_reply = excluded.records_reply
-            """, home, user, key, requestDigest, expiresAt, outcome)
+        try connection.run(Self.upsert, home, user, key, requestDigest, expiresAt, outcome)
+        connection.memory(Self.outcomes)?[Key(key, of: user, writing: written)] = nil
     }
 
-    private static func key(of queue: Text) -> Text { Text("\n" + queue.string) }
+    static func key(of queue: Text) -> Text { Text("\n" + queue.string) }
 
     package func removeAll(of user: Text, tenant: Int64) throws {
         for home in [Home(of: user, tenant: tenant), .public(of: tenant)] {

@@ -27,15 +27,19 @@ package struct IndexEntryTable {
     /// One step over a whole tenant's index looks into no more homes than this, however few entries they have.
     private static let homesPerStep = 2000
 
+    private static let insertion = RowWrite(
+        "INSERT INTO index_entries (home, key, record) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", of: definition,
+        binding: ["home", "key", "record"], keyCount: 2)
+    private static let deletion = RowWrite(
+        "DELETE FROM index_entries WHERE home = $1 AND key = $2", of: definition, binding: ["home", "key"], keyCount: 2)
+
     /// An index that is being built may get an entry from both the builder and a write.
     package func add(_ key: Bytes, record: Int64, in home: Home) throws {
-        try connection.run(
-            "INSERT INTO index_entries (home, key, record) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", home, key,
-            record)
+        try connection.run(Self.insertion, home, key, record)
     }
 
     package func remove(_ key: Bytes, in home: Home) throws {
-        try connection.run("DELETE FROM index_entries WHERE home = $1 AND key = $2", home, key)
+        try connection.run(Self.deletion, home, key)
     }
 
     package func contains(_ key: Bytes, record: Int64, in home: Home) throws -> Bool {

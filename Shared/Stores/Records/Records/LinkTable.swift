@@ -10,18 +10,21 @@ package struct LinkTable {
         key: ["home", "zone", "target", "kind", "source"],
         indexes: [.index("validating_links", "home, zone, target", where: "kind = 2")])
 
+    private static let insertion = RowWrite(
+        "INSERT INTO links (home, zone, target, kind, source) VALUES ($1, $2, $3, $4, $5)", of: definition,
+        binding: ["home", "zone", "target", "kind", "source"], keyCount: 5)
+    private static let deletion = RowWrite(
+        "DELETE FROM links WHERE home = $1 AND zone = $2 AND target = $3 AND kind = $4 AND source = $5", of: definition,
+        binding: ["home", "zone", "target", "kind", "source"], keyCount: 5)
+
     let connection: SQLConnection
 
     package func add(_ link: Link, from source: Int64, in zone: ZoneKey) throws {
-        try connection.run(
-            "INSERT INTO links (home, zone, target, kind, source) VALUES ($1, $2, $3, $4, $5)", zone.home, zone.id,
-            link.target, link.kind.rawValue, source)
+        try connection.run(Self.insertion, zone.home, zone.id, link.target, link.kind.rawValue, source)
     }
 
     package func remove(_ link: Link, from source: Int64, in zone: ZoneKey) throws {
-        try connection.run(
-            "DELETE FROM links WHERE home = $1 AND zone = $2 AND target = $3 AND kind = $4 AND source = $5", zone.home,
-            zone.id, link.target, link.kind.rawValue, source)
+        try connection.run(Self.deletion, zone.home, zone.id, link.target, link.kind.rawValue, source)
     }
 
     package func contains(_ link: Link, from source: Int64, in zone: ZoneKey) throws -> Bool {

@@ -22,25 +22,42 @@ package struct RecordTable {
     private static let byName: SQL =
         "SELECT id, type, share, has_secrets, record FROM records WHERE home = $1 AND zone = $2 AND name = $3"
 
+    private static let insertion = RowWrite(
+        """
+        INSERT INTO records (home, id, zone, name, type, share, has_secrets, record)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        """, of: definition, binding: ["home", "id", "zone", "name", "type", "share", "has_secrets", "record"],
+        keyCount: 2)
+    private static let update = RowWrite(
+        "UPDATE records SET share = $3, has_secrets = $4, record = $5 WHERE home = $1 AND id = $2", of: definition,
+        binding: ["home", "id", "share", "has_secrets", "record"], keyCount: 2, merge: RowWrite.keepingLater)
+    private static let deletion = RowWrite(
+        "DELETE FROM records WHERE home = $1 AND id = $2", of: definition, binding: ["home", "id"], keyCount: 2)
+
     // MARK: One record
 
     package func find(_ name: Text, in zone: ZoneKey) throws -> RecordRow? {
-        try connection.first(Self.byName, zone.home, zone.id, name, read: RecordRow.init)
+        if let known = known?.recall(name, in: zone) { return known.row }
+        return try connection.first(Self.byName, zone.home, zone.id, name, read: RecordRow.init)
     }
 
     /// As `find`, and nobody else can change the record until this transaction ends.
     package func claim(_ name: Text, in zone: ZoneKey) throws -> RecordRow? {
-        try connection.first(Self.byName.locking(.forChange), zone.home, zone.id, name, read: RecordRow.init)
+        if let known = known?.recall(name, in: zone) { return known.row }
+        return try connection.first(Self.byName.locking(.forChange), zone.home, zone.id, name, read: RecordRow.init)
     }
 
     package func claim(id: Int64, in home: Home) throws -> RecordRow? {
+        if let row = known?.row(id: id, in: home) { return row }
         let select: SQL = "SELECT id, type, share, has_secrets, record FROM records WHERE home = $1 AND id = $2"
         return try connection.first(select.locking(.forChange), home, id, read: RecordRow.init)
     }
 
     /// As `find`, and nobody can delete the record until this transaction ends. Others can still change it.
     package func pin(_ name: Text, in zone: ZoneKey) throws -> RecordRow? {
-        try connection.first(Self.byName.locking(.againstDeletion), zone.home, zone.id, name, read: RecordRow.init)
+        if let row = known?.recall(name, in: zone)?.row { return row }
+        return try connection.first(
+            Self.byName.locking(.againstDeletion), zone.home, zone.id, name, read: RecordRow.init)
     }
 
     /// Claims the records without reading them. It goes by name, so that two batches of the same records wait for each
@@ -48,7 +65,9 @@ package struct RecordTable {
     package func claimInOrder(_ names: Set<Text>, in zone: ZoneKey) throws {
         guard connection.needsLocks else { return }
         let select: SQL = "SELECT 1 FROM records WHERE home = $1 AND zone = $2 AND name = $3"
-        for name in names.sorted() { try connection.run(select.locking(.forChange), zone.home, zone.id, name) }
+        for name in names.filter({ [known] in known?.has($0, in: zone) != true }).sorted() {
+            try connection.run(select.locking(.forChange), zone.home, zone.id, name)
+        }
     }
 
     /// Waits for every transaction that has pinned the record.
@@ -61,20 +80,30 @@ package struct RecordTable {
     package func add(_ name: Text, type: String, share: Text?, hasSecrets: Bool, bytes: Bytes, in zone: ZoneKey) throws
         -> Int64
     {
-        try connection.insert(
-            "INSERT INTO records (home, zone, name, type, share, has_secrets, record) VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            zone.home, zone.id, name, type, share, hasSecrets, bytes)
+        guard let known else {
+            return try connection.insert(
+                "INSERT INTO records (home, zone, name, type, share, has_secrets, record) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                zone.home, zone.id, name, type, share, hasSecrets, bytes)
+        }
+        let id = try known.takeID()
+        try connection.run(Self.insertion, zone.home, id, zone.id, name, type, share, hasSecrets, bytes)
+        known.didAdd(RecordRow(id: id, type: type, share: share, hasSecrets: hasSecrets, bytes: bytes), name, in: zone)
+        return id
     }
 
     package func update(id: Int64, share: Text?, hasSecrets: Bool, bytes: Bytes, in home: Home) throws {
-        try connection.run(
-            "UPDATE records SET share = $3, has_secrets = $4, record = $5 WHERE home = $1 AND id = $2", home, id, share,
-            hasSecrets, bytes)
+        try connection.run(Self.update, home, id, share, hasSecrets, bytes)
+        known?.didChange(id: id, in: home) {
+            RecordRow(id: id, type: $0.type, share: share, hasSecrets: hasSecrets, bytes: bytes)
+        }
     }
 
     package func remove(id: Int64, in home: Home) throws {
-        try connection.run("DELETE FROM records WHERE home = $1 AND id = $2", home, id)
+        try connection.run(Self.deletion, home, id)
+        known?.didChange(id: id, in: home) { _ in nil }
     }
+
+    private var known: KnownRecords? { KnownRecords(connection) }
 
     // MARK: The records under a share
 

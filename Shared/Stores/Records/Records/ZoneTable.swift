@@ -21,31 +21,64 @@ package struct ZoneTable {
 
     let connection: SQLConnection
 
+    /// Where to look for a zone.
+    struct Address: Hashable {
+        let home: Home
+        let id: ZoneID
+
+        init(_ id: ZoneID, tenant: Int64) { (home, self.id) = (Home(of: id.owner, tenant: tenant), id) }
+
+        var values: [any SQLBindable] { [home, id.owner, id.name] }
+    }
+
+    /// The `id` of the zone whose `Address` is a statement's first three values.
+    static let idAtAddress = "(SELECT id FROM zones WHERE home = $1 AND owner = $2 AND name = $3 AND is_deleted = 0)"
+
     private static let byKey: SQL = """
         SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
         WHERE home = $1 AND id = $2 AND is_deleted = 0
         """
-    private static let claim = SQL(
-        unsafeText: """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog, \(EpochState.presentInPostgres)
-            FROM zones
-            WHERE home = $1 AND id = $2 AND is_deleted = 0
-            """
-    ).locking(.forChange)
+    private static let byAddress: SQL = """
+        SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
+        WHERE home = $1 AND owner = $2 AND name = $3 AND is_deleted = 0
+        """
+    private static let claimByKey = claim(where: "id = $2")
+    private static let claimByAddress = claim(where: "owner = $2 AND name = $3")
+    private static let sequenceUpdate = RowWrite(
+        "UPDATE zones SET sequence = $3 WHERE home = $1 AND id = $2", of: definition,
+        binding: ["home", "id", "sequence"], keyCount: 2, merge: RowWrite.keepingLater)
     private static let epochState = EpochState.Select(from: "zones WHERE home = $1 AND id = $2")
+    private static let keys = Memory<Address, ZoneKey>.Kind(of: definition)
+    private static let zones = Memory<ZoneKey, Zone>.Kind(of: definition)
 
     package func find(_ id: ZoneID, tenant: Int64) throws -> Zone? {
-        try connection.first(
-            """
-            SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog FROM zones
-            WHERE home = $1 AND owner = $2 AND name = $3 AND is_deleted = 0
-            """, Home(of: id.owner, tenant: tenant), id.owner, id.name, read: Self.zone
-        ).flatMap(claimed)
+        let address = Address(id, tenant: tenant)
+        if let known = knownKey(at: address).flatMap({ connection.memory(Self.zones)?[$0] }) { return known }
+        return try claims(id)
+            ? connection.first(Self.claimByAddress, address.home, id.owner, id.name, read: Self.claimedZone)
+            : connection.first(Self.byAddress, address.home, id.owner, id.name, read: Self.zone)
     }
 
     package func find(_ key: ZoneKey) throws -> Zone? {
-        try connection.first(Self.byKey, key.home, key.id, read: Self.zone).flatMap(claimed)
+        guard let zone = try connection.first(Self.byKey, key.home, key.id, read: Self.zone) else { return nil }
+        return try claims(zone.id) ? connection.first(Self.claimByKey, key.home, key.id, read: Self.claimedZone) : zone
     }
+
+    /// Does what `find` does for each.
+    func readAhead(_ addresses: [Address], _ ahead: ReadAhead) throws {
+        for isClaim in [false, true] {
+            let some = addresses.filter { claims($0.id) == isClaim }
+            try ahead.first(isClaim ? Self.claimByAddress : Self.byAddress, forEach: some.map(\.values)) { index, row in
+                guard let row else { return }
+                let zone = isClaim ? Self.claimedZone(row) : Self.zone(row)
+                connection.memory(Self.keys)?[some[index]] = zone.key
+                connection.memory(Self.zones)?[zone.key] = zone
+            }
+        }
+    }
+
+    /// Of a zone that has been read ahead.
+    func knownKey(at address: Address) -> ZoneKey? { connection.memory(Self.keys)?[address] }
 
     /// By name. Unlike `find`, it holds none of them.
     package func all(ownedBy owner: Text, tenant: Int64) throws -> [Zone] {
@@ -111,7 +144,8 @@ package struct ZoneTable {
     }
 
     package func setSequence(_ sequence: Int64, of zone: ZoneKey) throws {
-        try connection.run("UPDATE zones SET sequence = $3 WHERE home = $1 AND id = $2", zone.home, zone.id, sequence)
+        try connection.run(Self.sequenceUpdate, zone.home, zone.id, sequence)
+        connection.memory(Self.zones)?[zone]?.sequence = sequence
     }
 
     package func setBacklog(_ backlog: Zone.Backlog, of zone: ZoneKey) throws {
@@ -141,13 +175,21 @@ package struct ZoneTable {
 
     /// A write has a user's zone to itself until it commits. So the zone's changes commit in the order of their
     /// sequences, and no token can skip one. The public zone has no sequence, and its records are claimed one by one.
-    private func claimed(_ zone: Zone) throws -> Zone? {
-        guard connection.needsLocks, zone.id.owner != ZoneID.publicOwner else { return zone }
-        return try connection.first(Self.claim, zone.key.home, zone.key.id) { row in
-            var zone = Self.zone(row)
-            zone.isInPresentEpoch = zone.epoch == row.integer(9)
-            return zone
-        }
+    private func claims(_ zone: ZoneID) -> Bool { connection.needsLocks && zone.owner != ZoneID.publicOwner }
+
+    private static func claim(where condition: StaticString) -> SQL {
+        SQL(
+            unsafeText: """
+                SELECT home, id, owner, name, incarnation, sequence, floor, epoch, backlog, \(EpochState.presentInPostgres)
+                FROM zones WHERE home = $1 AND \(condition) AND is_deleted = 0
+                """
+        ).locking(.forChange)
+    }
+
+    private static func claimedZone(_ row: SQLRow) -> Zone {
+        var zone = Self.zone(row)
+        zone.isInPresentEpoch = zone.epoch == row.integer(9)
+        return zone
     }
 
     private static func zone(_ row: SQLRow) -> Zone {

@@ -22,10 +22,23 @@ package struct ShareTable {
 
     let connection: SQLConnection
 
+    private static let presence = Memory<ShareKey, Bool>.Kind(of: definition)
+    private static let byAddress = SQL(
+        unsafeText: "SELECT 1 FROM shares WHERE home = $1 AND zone = \(ZoneTable.idAtAddress) AND name = $4")
+
     package func contains(_ share: ShareKey) throws -> Bool {
-        try connection.exists(
+        if let known = connection.memory(Self.presence)?[share] { return known }
+        return try connection.exists(
             "SELECT 1 FROM shares WHERE home = $1 AND zone = $2 AND name = $3", share.zone.home, share.zone.id,
             share.name)
+    }
+
+    /// Whether each of these zones, which have been read ahead, `contains` the share.
+    func readAhead(_ name: Text, in zones: [ZoneTable.Address], _ ahead: ReadAhead) throws {
+        try ahead.first(Self.byAddress, forEach: zones.map { $0.values + [name] }) { index, row in
+            guard let zone = connection.zones.knownKey(at: zones[index]) else { return }
+            connection.memory(Self.presence)?[ShareKey(name, in: zone)] = row != nil
+        }
     }
 
     package func hasAny(in zone: ZoneKey) throws -> Bool {

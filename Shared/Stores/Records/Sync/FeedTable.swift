@@ -46,14 +46,11 @@ package struct FeedTable {
         try connection.run(select.locking(.forChange), Home(of: user, tenant: tenant), user)
     }
 
-    /// It holds the row from then on, so the feed's changes commit in the order of their sequences.
-    func advance(for user: Text, in home: Home) throws {
-        try connection.run(
-            """
-            INSERT INTO feeds (home, member, sequence) VALUES ($1, $2, 1)
-            ON CONFLICT (home, member) DO UPDATE SET sequence = feeds.sequence + 1
-            """, home, user)
-    }
+    /// By `$3`. It holds the row from then on, so the feed's changes commit in the order of their sequences.
+    static let advance: SQL = """
+        INSERT INTO feeds (home, member, sequence) VALUES ($1, $2, $3)
+        ON CONFLICT (home, member) DO UPDATE SET sequence = feeds.sequence + excluded.sequence
+        """
 
     package func raiseFloor(of user: Text, to sequence: Int64, in home: Home) throws {
         try connection.run(

@@ -16,6 +16,15 @@ package struct RecordChangeTable {
             .index("record_tombstones", "deleted_at", where: "deleted_at IS NOT NULL"),
         ])
 
+    private static let upsert = RowWrite(
+        """
+        INSERT INTO record_changes (home, zone, viewer, name, sequence, type, deleted_at)
+        VALUES ($1, $2, $3, $4, $5, $6, $7)
+        ON CONFLICT (home, zone, viewer, name) DO UPDATE SET
+            sequence = excluded.sequence, type = excluded.type, deleted_at = excluded.deleted_at,
+            was_retyped = CASE WHEN record_changes.type = excluded.type THEN record_changes.was_retyped ELSE 1 END
+        """, of: definition, binding: ["home", "zone", "viewer", "name", "sequence", "type", "deleted_at"], keyCount: 4)
+
     let connection: SQLConnection
 
     /// One change, as a scan finds it. It is valid only during the visit.
@@ -42,14 +51,7 @@ package struct RecordChangeTable {
     package func note(
         _ name: Text, type: String, for viewer: Text, sequence: Int64, deletedAt: Int64?, in zone: ZoneKey
     ) throws {
-        try connection.run(
-            """
-            INSERT INTO record_changes (home, zone, viewer, name, sequence, type, deleted_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7)
-            ON CONFLICT (home, zone, viewer, name) DO UPDATE SET
-                sequence = excluded.sequence, type = excluded.type, deleted_at = excluded.deleted_at,
-                was_retyped = CASE WHEN record_changes.type = excluded.type THEN record_changes.was_retyped ELSE 1 END
-            """, zone.home, zone.id, viewer, name, sequence, type, deletedAt)
+        try connection.run(Self.upsert, zone.home, zone.id, viewer, name, sequence, type, deletedAt)
     }
 
     /// Visits the changes after `sequence` in order, without the tombstones up to `horizon`, until `visit` returns false.

@@ -28,17 +28,26 @@ package struct ZoneChangeTable {
         fileprivate let zone: ZoneID
     }
 
+    /// One statement can advance a feed only once, so the user stands for the row.
+    private static let upsert = RowWrite(
+        FeedTable.advance,
+        """
+        INSERT INTO zone_changes (home, member, owner, name, sequence, deleted_at)
+        SELECT home, member, $4, $5, sequence, $6 FROM feeds WHERE home = $1 AND member = $2
+        ON CONFLICT (home, member, owner, name) DO UPDATE
+        SET sequence = excluded.sequence, deleted_at = excluded.deleted_at
+        """, of: definition, binding: ["home", "member", "sequence", "owner", "name", "deleted_at"], keyCount: 2,
+        goesLast: true
+    ) { earlier, later in
+        guard earlier[3...4] == later[3...4], case .integer(let steps) = earlier[2] else { return nil }
+        var merged = later
+        merged[2] = .integer(steps + 1)
+        return merged
+    }
+
     /// Makes the zone the latest change in the user's feed.
     package func note(_ zone: ZoneID, for user: Text, deletedAt: Int64?, tenant: Int64) throws {
-        let home = Home(of: user, tenant: tenant)
-        try connection.feeds.advance(for: user, in: home)
-        try connection.run(
-            """
-            INSERT INTO zone_changes (home, member, owner, name, sequence, deleted_at)
-            SELECT home, member, $3, $4, sequence, $5 FROM feeds WHERE home = $1 AND member = $2
-            ON CONFLICT (home, member, owner, name) DO UPDATE
-            SET sequence = excluded.sequence, deleted_at = excluded.deleted_at
-            """, home, user, zone.owner, zone.name, deletedAt)
+        try connection.run(Self.upsert, Home(of: user, tenant: tenant), user, 1, zone.owner, zone.name, deletedAt)
     }
 
     /// The changes to the user's own zones, or else to other people's, in order.
