@@ -39,6 +39,8 @@ struct Dispatcher: Sendable {
     private var page: EventPage
     private var search = CandidateSearch()
     private var candidates: ArraySlice<CandidateSearch.Candidate> = []
+    /// The subscriptions of the next candidates. One may have gone since it was read, which storing a slice finds out.
+    private var rows: [Int64: SubscriptionTable.Row?] = [:]
     /// The last device that has had the first candidate's notice.
     private var lastDevice: Int64 = 0
     /// They are read after the page's events committed, so a role that was taken away before an event does not count.
@@ -63,9 +65,8 @@ struct Dispatcher: Sendable {
         usersInQuestion = []
     }
 
-    mutating func match(in connection: SQLConnection, now: Int64, within stint: Stint = Stint()) throws -> Slice {
+    mutating func match(in connection: SQLConnection, now: Int64, within stint: Stint = .ofMatching) throws -> Slice {
         var slice = Slice(fanout: Fanout(tenant: tenant))
-        var rows: [Int64: SubscriptionTable.Row?] = [:]
         repeat {
             guard let candidate = candidates.first else {
                 let next = search.unfinished
@@ -100,7 +101,7 @@ struct Dispatcher: Sendable {
         return slice
     }
 
-    /// Those of the next candidates, with `nil` for one that has gone.
+    /// With `nil` for one that has gone.
     private func nextRows(in connection: SQLConnection) throws -> [Int64: SubscriptionTable.Row?] {
         var rows: [Int64: SubscriptionTable.Row?] = [:]
         for candidate in candidates.prefix(Self.subscriptionsPerRead) {

@@ -7,5 +7,8 @@ struct Stint {
 
     init(milliseconds: Int64 = 15) { end = Clock.uptimeMicroseconds + milliseconds * 1000 }
 
+    /// Longer, since it holds only a reader, and each slice costs a call and two commits.
+    static var ofMatching: Stint { Stint(milliseconds: 40) }
+
     var isOver: Bool { Clock.uptimeMicroseconds >= end }
 }

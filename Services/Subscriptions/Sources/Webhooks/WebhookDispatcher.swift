@@ -57,7 +57,7 @@ struct WebhookDispatcher: Sendable {
         }
         var (slice, bytes) = (Slice(tenant: page.tenant), 0)
         if webhooks.isEmpty { finished = page.events.count }
-        let stint = Stint()
+        let stint = Stint.ofMatching
         while finished < page.events.count {
             let committed = page.events[finished]
             let changed = committed.event.changedRecord
