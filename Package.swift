@@ -67,6 +67,7 @@ let package = Package(
         // With no pkgConfig, which would link it into every executable that has the record store.
         .systemLibrary(name: "CICU", path: "Shared/Platform/CLibraries/CICU", providers: [.apt(["libicu-dev"])]),
         .systemLibrary(name: "CLinux", path: "Shared/Platform/CLibraries/CLinux"),
+        library("CGatheredLog", in: "Shared/Platform/CLibraries/CGatheredLog", uses: ["CSQLite"]),
 
         library("VirgaSystem", in: "Shared/Platform/System", uses: ["CICU", "CLinux", "VirgaBasics", "VirgaJSON"]),
         library(
@@ -74,7 +75,7 @@ let package = Package(
         library("VirgaHTTP", in: "Shared/Platform/HTTP", uses: ["CCurl", "VirgaBasics", "VirgaSystem"]),
         library(
             "VirgaSQL", in: "Shared/Platform/SQL",
-            uses: ["CLinux", "CPostgres", "CSQLite", "VirgaBasics", "VirgaSystem"]),
+            uses: ["CGatheredLog", "CLinux", "CPostgres", "CSQLite", "VirgaBasics", "VirgaSystem"]),
 
         library("VirgaWords", in: "Shared/Domain/Words", uses: ["CICU", "VirgaBasics", "VirgaDomain", "VirgaSystem"]),
 

@@ -11,10 +11,9 @@ import VirgaWords
 /// virga-queries: two lanes of readers, so that costly queries never hold up cheap ones.
 @EventLoop
 package final class QueriesProgram {
-    private static let longLaneBacklog = 64
-
     let quickLane: SQLReaders
-    private let longLane: SQLReaders
+    private let longLane = LongLane()
+    private let longReaders: SQLReaders
     let records: RPCClient
     private let signer: Signer
     private let cipher: Cipher
@@ -35,7 +34,7 @@ package final class QueriesProgram {
         cipher = try Cipher(keysIn: settings.secretsFolder)
         records = try RPCClient(.records, settings: settings)
         quickLane = try SQLReaders(.records, settings: settings, threads: CurrentProcess.parallelism)
-        longLane = try SQLReaders(.records, settings: settings, threads: 2)
+        longReaders = try SQLReaders(.records, settings: settings, threads: LongLane.threads)
     }
 
     private func serve(on host: ServiceHost) throws {
@@ -46,10 +45,12 @@ package final class QueriesProgram {
                 CurrentProcess.stop(because: error)
             } catch {}
         }
-        for (name, lane) in [("quick", quickLane), ("long", longLane)] {
-            host.addGauge(name: "virga_reads_queued", help: "Reads waiting for a thread.", labels: ["lane": name]) {
-                Double(lane.backlog)
-            }
+        let help = "Reads waiting for a thread."
+        host.addGauge(name: "virga_reads_queued", help: help, labels: ["lane": "quick"]) {
+            Double(self.quickLane.backlog)
+        }
+        host.addGauge(name: "virga_reads_queued", help: help, labels: ["lane": "long"]) {
+            Double(self.longLane.backlog)
         }
         let rpc = try RPCServer(host)
         rpc.serve(AuthenticationService.authenticate) { [quickLane, signer] credentials in
@@ -60,7 +61,7 @@ package final class QueriesProgram {
         }
         rpc.serve(QueryService.run) { [self] batch in
             let (outcomes, indexRequests) = try await work(on: quickLane, readingAheadFor: batch.calls) { engine in
-                let allowance = BatchAllowance()
+                let allowance = BatchAllowance(milliseconds: Budget.ofQuickBatch)
                 return batch.calls.map { call in
                     let result = Result {
                         try allowance.run(size: \.recordBytes) { try engine.run(call, isQuick: true) }
@@ -72,23 +73,53 @@ package final class QueriesProgram {
             return QueryOutcomes(outcomes: outcomes)
         }
         rpc.serve(QueryService.runLong) { [self] request in
-            try await runCostly { try $0.run(request, isQuick: false) }
+            try await runCostly(for: request.caller) { try $0.run(request, isQuick: false) }
         }
-        rpc.serve(QueryService.summarize) { [self] request in try await runCostly { try $0.summarize(request) } }
+        rpc.serve(QueryService.summarize) { [self] request in
+            try await runCostly(for: request.caller) { try $0.summarize(request) }
+        }
         serveLiveQueries(on: rpc)
     }
 
-    func runCostly<Reply: Sendable>(_ body: @escaping @Sendable (inout QueryEngine) throws -> Reply)
+    /// A query that needs an index first waits for it with no thread, and is then put off, for the gateway to send again.
+    func runCostly<Reply: Sendable>(for caller: Caller, _ body: @escaping @Sendable (inout QueryEngine) throws -> Reply)
         async throws -> Reply
     {
+        let start = Clock.uptimeMilliseconds
+        do { return try await runInLongLane(for: caller.tenant, askedAt: start, mayWait: true, body) } catch let wait
+            as IndexWait
+        {
+            // Without the records service no index gets further, so the query must do without.
+            guard
+                (try? await records.call(CatalogService.requestIndexes, wait.request, timeoutMilliseconds: 6000)) != nil
+            else {
+                return try await runInLongLane(
+                    for: caller.tenant, askedAt: Clock.uptimeMilliseconds, mayWait: false, body)
+            }
+            var pause = 5
+            while Clock.uptimeMilliseconds < start + Int64(RPCClient.defaultTimeout) - 2000,
+                try await !quickLane.read({ try wait.isOver(in: $0) })
+            {
+                await EventLoop.sleep(milliseconds: pause)
+                pause = min(pause * 2, 200)
+            }
+            throw VirgaError(kind: .awaitsIndex, "An index that the query needs is being built")
+        }
+    }
+
+    private func runInLongLane<Reply: Sendable>(
+        for tenant: Tenant, askedAt start: Int64, mayWait: Bool,
+        _ body: @escaping @Sendable (inout QueryEngine) throws -> Reply
+    ) async throws -> Reply {
         let busy = VirgaError(.tryAgainLater, "Too many costly queries are running")
-        guard longLane.backlog < Self.longLaneBacklog else { throw busy }
+        guard !longLane.isFull(for: tenant) else { throw busy }
         // Past this, the caller would give up before the query had used its budget.
-        let latestStart = Clock.uptimeMilliseconds + Int64(RPCClient.defaultTimeout) - 2 * budget.milliseconds
-        let (result, indexRequests) = try await work(on: longLane) { engine in
-            Result {
-                guard Clock.uptimeMilliseconds < latestStart else { throw busy }
-                return try body(&engine)
+        let latestStart = start + Int64(RPCClient.defaultTimeout) - 2 * budget.milliseconds
+        let (result, indexRequests) = try await longLane.run(for: tenant) {
+            guard Clock.uptimeMilliseconds < latestStart else { throw busy }
+            return try await work(on: longReaders) { engine -> Result<Reply, any Error> in
+                engine.mayWait = mayWait
+                return Result { try body(&engine) }
             }
         }
         await ask(for: indexRequests)

@@ -11,6 +11,8 @@ struct QueryEngine {
     let cipher: Cipher
     let budget: Budget
     let memo = DatabaseView.Memo()
+    /// Whether a costly query may throw `IndexWait`, and not read every record in place of a learnt field's index.
+    var mayWait = false
     private(set) var indexRequests: [RequestIndexesRequest] = []
 
     init(connection: SQLConnection, signer: Signer, cipher: Cipher, budget: Budget) {
@@ -27,21 +29,24 @@ struct QueryEngine {
         let continuation = Continuation(prepared: prepared, isZoneWide: request.zone == nil, signer: signer)
         let marker = try request.continuationMarker.map(continuation.read)
         let limit = view.catalog.limits.pageSize(asked: request.limit)
+        let awaited = mayWait ? prepared.awaitedIndexes : []
+        // An explanation is of the plan that the query will go on having.
+        if request.explains, !awaited.isEmpty { throw prepared.wait(for: awaited) }
+        let allowed = isQuick ? Budget.quick(within: budget) : awaited.isEmpty ? budget : .beforeWaiting(within: budget)
         func run(_ query: PreparedQuery) throws -> (Page, Plan, Meter) {
-            let meter = Meter(isQuick ? .quick(within: budget) : budget)
+            let meter = Meter(allowed)
             let (page, plan) = try PlanRunner(prepared: query, limit: limit, marker: marker?.parts, meter: meter).run()
             return (page, plan, meter)
         }
         let (page, plan, meter): (Page, Plan, Meter)
         do {
-            (page, plan, meter) = try isQuick ? run(prepared) : prepared.withinBudget(budget, run)
+            (page, plan, meter) = try isQuick || !awaited.isEmpty ? run(prepared) : prepared.withinBudget(budget, run)
         } catch is Budget.Exhausted {
             if isQuick { return QueryReply(needsLongRun: true) }
-            requestIndexes(for: prepared.advice, prepared)
-            throw prepared.refusal(overBudget: budget)
+            requestIndexes(for: prepared)
+            throw try exhaustion(of: prepared, awaiting: awaited)
         }
-        let advice = plan.isExact && plan.isOrdered ? [] : prepared.advice
-        requestIndexes(for: advice, prepared)
+        let advice = plan.isExact && plan.isOrdered ? [] : requestIndexes(for: prepared)
 
         var reply = QueryReply(
             runs: try runs(of: page, zones: prepared.zones), suggestedIndexes: advice.map(\.description))
@@ -68,14 +73,23 @@ struct QueryEngine {
             guard prepared.type.field(sort.field) != nil else { throw VirgaError.unknownField(sort.field) }
         }
         let aggregation = try Aggregation(request.aggregates, groupBy: request.groupBy, of: prepared.type)
-        requestIndexes(for: prepared.advice, prepared)
-        do {
-            return try prepared.withinBudget(budget) {
-                try Summarizer(prepared: $0, aggregation: aggregation, meter: Meter(budget)).run()
-            }
-        } catch is Budget.Exhausted {
-            throw prepared.refusal(overBudget: budget)
+        requestIndexes(for: prepared)
+        let awaited = mayWait ? prepared.awaitedIndexes : []
+        let allowed = awaited.isEmpty ? budget : .beforeWaiting(within: budget)
+        func run(_ query: PreparedQuery) throws -> SummaryReply {
+            try Summarizer(prepared: query, aggregation: aggregation, meter: Meter(allowed)).run()
         }
+        do {
+            return try awaited.isEmpty ? prepared.withinBudget(budget, run) : run(prepared)
+        } catch is Budget.Exhausted {
+            throw try exhaustion(of: prepared, awaiting: awaited)
+        }
+    }
+
+    private func exhaustion(of prepared: PreparedQuery, awaiting awaited: [IndexDefinition]) throws -> any Error {
+        if !awaited.isEmpty { return prepared.wait(for: awaited) }
+        if mayWait, let wait = try prepared.waitForBacklog(over: budget) { return wait }
+        return prepared.refusal(overBudget: budget)
     }
 
     private func runs(of page: Page, zones: [Zone]) throws -> [RecordRun] {
@@ -94,10 +108,18 @@ struct QueryEngine {
         return runs
     }
 
-    private mutating func requestIndexes(for advice: [IndexDefinition], _ prepared: PreparedQuery) {
-        let absent = advice.filter { index in !prepared.planner.indexes.contains { $0.definition == index } }
-        guard !absent.isEmpty, prepared.canAskForIndexes else { return }
-        indexRequests.append(
-            RequestIndexesRequest(tenant: prepared.view.caller.tenant, type: prepared.type.name, definitions: absent))
+    /// Returns the indexes to suggest, which are not those that come by themselves.
+    @discardableResult private mutating func requestIndexes(for prepared: PreparedQuery) -> [IndexDefinition] {
+        let awaited = prepared.awaitedIndexes
+        let advice = prepared.advice.filter { !awaited.contains($0) }
+        let absent = (awaited + (prepared.canAskForIndexes ? advice : [])).filter { index in
+            !prepared.planner.indexes.contains { $0.definition == index }
+        }
+        if !absent.isEmpty {
+            indexRequests.append(
+                RequestIndexesRequest(
+                    tenant: prepared.view.caller.tenant, type: prepared.type.name, definitions: absent))
+        }
+        return advice
     }
 }

@@ -12,7 +12,7 @@ struct Housekeeping {
     /// The kinds of background work, which take turns.
     enum Job: CaseIterable {
         case journals
-        case containers, cascades, indexes, counts, zones, tombstones, sessions, uploads, expiredRows
+        case containers, cascades, counts, zones, tombstones, sessions, uploads, expiredRows
         case revivals, expiredHistory, erasedHistory, deletedMembers
     }
 
@@ -41,7 +41,6 @@ struct Housekeeping {
         case .expiredHistory: try HistoryRemoval(connection: connection).expireSome(at: Clock.now, turns: turns)
         case .erasedHistory: try HistoryRemoval(connection: connection).continueErasure(turns: turns)
         case .deletedMembers: try leaveShares(turns)
-        case .indexes: try settleIndex()
         case .counts: try Recounter(connection: connection).advanceNext(turns: turns)
         case .zones:
             try inNextZone(turns, connection.zones.nextDeleted) { try ZoneWriter.purgeSome(of: $0, on: connection) }
@@ -65,23 +64,6 @@ struct Housekeeping {
             tenant: { (next: (tenant: Int64, user: Text)) in next.tenant }, connection.deletedMembers.first)
         guard let (tenant, user) = next else { return false }
         try Accounts(Catalog.load(id: tenant, in: connection).tenant, in: connection).continueLeavingShares(as: user)
-        return true
-    }
-
-    /// Builds or removes a part of one index.
-    private func settleIndex() throws -> Bool {
-        guard let index = try connection.indexes.firstUnsettled() else { return false }
-        if index.state != .dropped {
-            let builder = IndexBuilder(
-                connection: connection, catalog: try Catalog.load(id: index.tenant, in: connection))
-            _ = try builder.advance(index.id, records: Self.step * 2)
-        } else if let next = try connection.indexEntries.removeSome(
-            of: index.id, from: index.cursor, limit: Self.step * 8)
-        {
-            try connection.indexes.setCursor(of: index.id, to: next, tenant: index.tenant)
-        } else {
-            try connection.indexes.remove(index.id, tenant: index.tenant)
-        }
         return true
     }
 

@@ -11,6 +11,7 @@ package enum RecordsProgram {
         { host in
             let routes = try Routes(host, format: format)
             routes.serveRecords()
+            routes.serveSaves()
             routes.serveZonesAndShares()
             routes.serveShareManagement()
             routes.serveOtherServices()
@@ -24,6 +25,7 @@ package enum RecordsProgram {
             try routes.serveAccounts(host)
             routes.addGauges(to: host)
             try routes.startHousekeeping(host)
+            routes.indexUpkeep.start(on: host) { routes.didWrite() }
         }
     }
 }

@@ -21,8 +21,10 @@ package struct Limits: Sendable {
     package static let defaultPageSize = 200
     /// A page ends early, with a continuation, once its records pass this size.
     package static let pageBytes = 16 << 20
-    /// The stored size of the records that one lookup or modify answers with.
+    /// The stored size of the records that one lookup answers with.
     package static let lookupBytes = 256 << 20
+    /// The same for a modify, whose reply is held whole.
+    package static let modifyBytes = 64 << 20
     package static let nameLength = 255
     /// The clients' queues whose latest writes are remembered, and the size of those outcomes.
     package static let queuesOfUser: (count: Int, bytes: Int64) = (10_000, 16 << 20)
@@ -78,10 +80,10 @@ package struct Limits: Sendable {
         throw VirgaError(kind: .limitExceeded, "The request has \(count) \(items), and the limit is \(limit)")
     }
 
-    package static func checkRecordsInReply(bytes: Int) throws(VirgaError) {
-        guard bytes > lookupBytes else { return }
+    package static func checkRecordsInReply(bytes: Int, limit: Int = lookupBytes) throws(VirgaError) {
+        guard bytes > limit else { return }
         throw VirgaError(
-            kind: .limitExceeded, "The records come to more than the limit of \(lookupBytes) bytes; name fewer")
+            kind: .limitExceeded, "The records come to more than the limit of \(limit) bytes; name fewer")
     }
 
     /// The page size to use for the one a client asked for.

@@ -59,6 +59,8 @@ package enum ErrorKind: String, Sendable, CaseIterable {
     case mustGoAlone = "MUST_GO_ALONE"
     /// A large change to the zone is still under way, and the call was not carried out.
     case zoneBusy = "ZONE_BUSY"
+    /// A query has waited for an index, and the gateway should send it again.
+    case awaitsIndex = "AWAITS_INDEX"
     /// The caller's time ran out, and the call was not carried out.
     case deadlinePassed = "DEADLINE_PASSED"
     /// Two services have different RPC secrets, which no user is to blame for.
@@ -76,7 +78,7 @@ package enum ErrorKind: String, Sendable, CaseIterable {
         case .badCredentials, .wrongSecret: .authenticationFailed
         case .userBanned, .wrongPassword, .signInNotRecent, .readOnly: .accessDenied
         case .damagedAsset: .internalError
-        case .stopping, .postponed, .mustGoAlone, .zoneBusy, .deadlinePassed: .tryAgainLater
+        case .stopping, .postponed, .mustGoAlone, .zoneBusy, .awaitsIndex, .deadlinePassed: .tryAgainLater
         case .notGranted, .forbiddenByRule, .outsideShare: .accessDenied
         }
     }

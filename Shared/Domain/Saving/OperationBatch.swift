@@ -26,6 +26,13 @@ package struct OperationBatch: Sendable {
         isAtomic || operations.contains { $0.kind.isDeletion || $0.fields.contains { $0.value?.kind == .reference } }
     }
 
+    /// Whether it may be saved in several transactions, each of which takes the operations that come next.
+    package func canBeCut(in zone: ZoneID) -> Bool {
+        // A default zone has no shares, so no operation there changes another record's tag.
+        !isAtomic && (zone.isDefault || namesWithTagsAtRisk.isEmpty)
+            && RecordOperation.executionOrder(of: operations).elementsEqual(operations.indices)
+    }
+
     /// The records whose tags must be noted before the batch begins, because one operation may change a tag that
     /// another is checked against: a deletion can cascade or touch a share's root, and a root is saved before its share.
     package var namesWithTagsAtRisk: [Text] {

@@ -58,7 +58,7 @@ package enum IndexPartKind: Sendable {
 }
 
 extension RecordType {
-    /// The indexes that the type itself asks for.
+    /// The indexes that the type itself asks for, with those that are made on demand.
     package var indexes: [IndexDefinition] {
         var indexes = [IndexDefinition.creationOrder]
         for field in fields where field.isIndexable && field.name != SystemField.createTime.rawValue {

@@ -88,7 +88,7 @@ package struct FieldDefinition: Sendable, Equatable {
     package var isSortable: Bool
     package var isSearchable: Bool
     package var isUnique: Bool
-    /// Learnt from a write. Its word index, which is costly, then waits for the first search.
+    /// Learnt from a write. Its indexes then wait for the first query that needs them.
     package var isLearnt: Bool
 
     package init(

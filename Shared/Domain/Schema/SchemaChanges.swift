@@ -24,7 +24,7 @@ extension Schema {
     /// Production's schema once this one, development's, has been deployed.
     package func deployed(over production: Schema) -> Schema {
         var schema = self
-        // Production cannot ask for an index later, so it builds the word indexes that development put off.
+        // Production cannot ask for an index later, so it builds the indexes that development put off.
         for type in types.indices {
             for field in types[type].fields.indices { schema.types[type].fields[field].isLearnt = false }
         }
@@ -65,7 +65,7 @@ extension Schema {
         self[type: Share.recordType] = (self[type: Share.recordType] ?? .share).withFields(of: .share)
     }
 
-    /// So that an edit to one field does not build the word indexes that the others have put off.
+    /// So that an edit to one field does not build the indexes that the others have put off.
     private mutating func keepLearntFields(of old: Schema) {
         for type in types.indices {
             for (index, var field) in types[type].fields.enumerated() {

@@ -85,8 +85,11 @@ package struct SQLConnection {
     }
 
     /// Runs `work` inside the current transaction. If it throws, its writes are undone and its `StoreLock`s let go.
-    package func undoingOnFailure<Value>(_ work: () throws -> Value) throws -> Value {
-        try driver.undoingOnFailure(work)
+    ///
+    /// If a failure after writing `isRare`, SQLite's writer spares the savepoint, and runs the transaction again after one.
+    package func undoingOnFailure<Value>(isRare: Bool = false, _ work: () throws -> Value) throws -> Value {
+        if isRare, let driver = driver as? SQLiteDriver { return try driver.startingOverOnFailure(work) }
+        return try driver.undoingOnFailure(work)
     }
 
     /// True when writing to PostgreSQL. Each statement then sees the latest commits, and what the transaction reads

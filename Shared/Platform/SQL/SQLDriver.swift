@@ -15,6 +15,7 @@ protocol SQLDriver: AnyObject {
     /// Whether the current transaction writes while others do.
     var needsLocks: Bool { get }
     var isDistributed: Bool { get }
+    var memo: TableMemo? { get }
 
     /// Returns the number that `.changedRows` or `.newID` asks for.
     func execute(_ sql: SQL, _ values: [any SQLBindable], for use: StatementUse, visit: (SQLRow) throws -> Bool) throws
@@ -34,4 +35,8 @@ protocol SQLDriver: AnyObject {
     func setLastID(_ id: Int64, in table: String) throws
     /// Renames a table, and frees the names of its indexes too. Only its primary key is sure to be left.
     func setAside(_ table: String, as name: String) throws
+}
+
+extension SQLDriver {
+    var memo: TableMemo? { nil }
 }

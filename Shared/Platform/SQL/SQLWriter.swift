@@ -86,6 +86,8 @@ package final class SQLWriter: Sendable {
 
     /// Runs `work` for each item. One that throws leaves no trace, and does not affect the others.
     ///
+    /// Tenants take turns, so items keep their order only within a `turn`, and may be committed apart.
+    ///
     /// Writes that would only wait for one another's lock should name the same `lane`: they then take turns on one
     /// PostgreSQL connection, and leave the rest of the pool to others.
     @EventLoop
@@ -98,7 +100,7 @@ package final class SQLWriter: Sendable {
         let work: @Sendable (SQLConnection, Item) throws -> Value = { try work($0.announcing(to: announcements), $1) }
         let results =
             switch engine {
-            case .sqlite(let writer): await writer.write(each: items, by: .current, work)
+            case .sqlite(let writer): await writer.write(each: items, turns: items.map(turn), by: .current, work)
             case .postgres(let writer):
                 await writer.write(
                     each: items, turns: items.map(turn), lanes: items.map(lane), grouping: grouping, by: .current, work)

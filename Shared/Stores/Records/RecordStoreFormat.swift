@@ -20,6 +20,7 @@ extension StoreFormat {
             ZoneJobTable.definition,
             DeletedMemberTable.definition,
             RecountTable.definition,
+            IndexBacklogTable.definition,
             IndexTable.definition,
             SessionTable.definition,
             PendingUploadTable.definition,

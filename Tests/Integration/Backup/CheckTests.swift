@@ -31,6 +31,10 @@ import VirgaJSON
              "photo":{"value":\(try await kitchen.upload(Data("tune".utf8)))},"label":{"value":"Rye"}}
             """
         try await kitchen.apply([saveJar("shelf"), saveJar("rye", under: "shelf", fields: fields)])
+        // So that the learnt fields have indexes.
+        for test in [filter("tags", "LIST_CONTAINS", #""a""#), filter("label", "EQUALS", #""Rye""#)] {
+            _ = try await kitchen.explain(QueryText.of("Jar", test))
+        }
         let bob = try await app.user("bob").inShared.addressing("Kitchen", of: ann)
         try await bob.accept(kitchen.share("shelf", with: participant(bob)))
     }

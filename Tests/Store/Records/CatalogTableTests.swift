@@ -28,7 +28,7 @@ struct CatalogTableTests {
             let id = try connection.indexes.add(.creationOrder, type: "Jar", state: .building, tenant: tenant)
             try connection.indexEntries.add(
                 StoredIndex.keyPrefix(id: id) + [1], record: scene.jar("rye", in: zone), in: zone.home)
-            let start = try #require(try connection.indexes.firstUnsettled()).cursor
+            let start = try #require(try connection.indexes.unsettled().first).cursor
             let later = try #require(try connection.indexEntries.page(of: id, from: start, limit: 0).next)
 
             try connection.indexes.setCursor(of: id, to: later, tenant: tenant)
@@ -37,7 +37,7 @@ struct CatalogTableTests {
                     && connection.indexes.building(id, tenant: tenant)?.cursor == later)
             try connection.indexes.dropAll(in: tenant)
             #expect(
-                try connection.indexes.firstUnsettled()?.cursor == start
+                try connection.indexes.unsettled().first?.cursor == start
                     && connection.indexes.retired(in: tenant) == [id])
         }
     }

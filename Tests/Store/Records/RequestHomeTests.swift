@@ -23,7 +23,7 @@ struct RequestHomeTests {
                     caller: caller, zone: zone, operations: operations,
                     idempotency: Idempotency(key: Text(UUID().uuidString), requestDigest: [1], queue: "queue"))
                 try store.connection.readAhead(for: [request])
-                let errors = try view().modify(request, settings: store.settings).results.compactMap(\.error)
+                let errors = try view().modify(request, settings: store.settings).reply.results.compactMap(\.error)
                 #expect(errors.isEmpty)
             }
             func jar(_ kind: OperationKind, _ name: Text, label: Text) -> RecordOperation {
@@ -86,7 +86,7 @@ struct RequestHomeTests {
                 }
                 try connection.readAhead(for: requests)
                 for request in requests {
-                    let reply = try DatabaseView(caller, in: connection).modify(request, settings: store.settings)
+                    let reply = try DatabaseView(caller, in: connection).modify(request, settings: store.settings).reply
                     #expect(reply.results.compactMap(\.error).isEmpty)
                 }
             }

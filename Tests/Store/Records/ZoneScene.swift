@@ -60,7 +60,7 @@ struct ZoneScene {
         let view = try view(of: user)
         let request = ModifyRequest(caller: view.caller, zone: zone, operations: operations)
         do {
-            let reply = try connection.undoingOnFailure { try view.modify(request, settings: settings) }
+            let reply = try connection.undoingOnFailure { try view.modify(request, settings: settings).reply }
             return reply.results.compactMap(\.error).first { $0.code != .atomicError }
         } catch let refusal as VirgaError {
             return refusal

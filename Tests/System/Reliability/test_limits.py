@@ -145,7 +145,7 @@ class CostlySizes(SizeTest):
             self.notes.save(name, text=LARGE_TEXT, rank=1)
         for kind in ["forceUpdate", "create"]:
             operations = [creation(name, rank=2) | {"operationType": kind} for name in names]
-            self.assert_refused("limit of 268435456", self.notes.request("records/modify", {"operations": operations}))
+            self.assert_refused("limit of 67108864", self.notes.request("records/modify", {"operations": operations}))
         self.assertEqual(self.notes.field(names[0], "rank"), 1)
 
     def test_many_large_pages_at_once_are_served_or_shed(self):

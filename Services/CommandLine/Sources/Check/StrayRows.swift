@@ -5,9 +5,11 @@ import VirgaSQL
 
 /// Finds the rows that no record accounts for.
 extension TenantCheck {
-    /// The indexes whose entries cannot be judged: those on their way out, and those in other words.
+    /// The indexes whose entries cannot be judged: those on their way out, those in other words, and those that lag.
     func skippedIndexes() throws -> [Int64] {
-        try connection.indexes.retired(in: catalog.id)
+        let lagging = try connection.indexBacklog.types(in: catalog.id).flatMap(catalog.indexes)
+        return try connection.indexes.retired(in: catalog.id)
+            + lagging.filter { $0.mayLag && !$0.hasForeignWords }.map(\.id)
             + catalog.indexesByType.values.joined().filter(\.hasForeignWords).map(\.id)
     }
 

@@ -49,17 +49,18 @@ struct TenantCheck {
                 Console.printError("Skipping the index \(type)(\(index.definition)), which the next start rebuilds")
             }
         }
+        let skipped = Set(try skippedIndexes())
         try visitRecords { subject in
             findings.records += 1
             afterEachRecord()
             usage.add(subject)
             guard let record = subject.record else { return report(.record, "\(subject.label) cannot be decoded") }
             checkContents(of: subject, record)
-            found.entries += try findEntries(of: subject, record)
+            found.entries += try findEntries(of: subject, record, skipping: skipped)
             found.links += try findLinks(of: subject, record)
             found.references += try findBlobReferences(of: subject, record)
         }
-        for index in try skippedIndexes() {
+        for index in skipped {
             found.entries += try connection.indexEntries.count(of: index, tenant: catalog.id)
         }
         if try found.entries != connection.indexEntries.count(in: catalog.id) { try findStrayEntries() }
@@ -92,13 +93,13 @@ struct TenantCheck {
         }
     }
 
-    private func findEntries(of subject: Subject, _ record: Record) throws -> Int64 {
+    private func findEntries(of subject: Subject, _ record: Record, skipping skipped: Set<Int64>) throws -> Int64 {
         var found: Int64 = 0
         let indexes = catalog.indexes(of: record.type)
         if !subject.isBeingPurged, !indexes.contains(where: { $0.definition == .creationOrder }) {
             report(.index, "\(subject.label) is of the type \(record.type), which has no index by creation")
         }
-        for index in indexes where !index.hasForeignWords {
+        for index in indexes where !skipped.contains(index.id) {
             let keys = index.keys(for: record, inZone: subject.zoneKey.id)
             let present = try keys.filter { key in
                 try connection.indexEntries.contains(key, record: subject.row.id, in: subject.zoneKey.home)

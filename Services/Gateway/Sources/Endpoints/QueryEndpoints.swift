@@ -20,7 +20,10 @@ extension Gateway {
         var reply = try await services.query.call(request, for: call.caller, bytes: call.request.body.count + 24 << 10)
         let runsLong = reply.needsLongRun
         do {
-            if runsLong { reply = try await call.send(QueryService.runLong, request, to: services.queries) }
+            if runsLong {
+                reply = try await services.queries.callUntilIndexed(
+                    QueryService.runLong, request, requestID: call.request.id)
+            }
         } catch let error as VirgaError {
             monitor.note(request.query, in: call.request, reply: nil, ranLong: true, error: error)
             throw error
@@ -32,7 +35,8 @@ extension Gateway {
     private func explain(_ call: Call) async throws -> HTTPResponse {
         var request = try call.queryRequest()
         request.explains = true
-        let reply = try await call.send(QueryService.runLong, request, to: services.queries)
+        let reply = try await services.queries.callUntilIndexed(
+            QueryService.runLong, request, requestID: call.request.id)
         let plan = reply.explanation
         return HTTPResponse(
             JSON([
@@ -50,7 +54,8 @@ extension Gateway {
             groupBy: try call.body.optional("groupBy") { try $0.list(Read.fieldName) }
                 ?? [])
         var writer = try call.recordWriter()
-        let reply = try await call.send(QueryService.summarize, request, to: services.queries)
+        let reply = try await services.queries.callUntilIndexed(
+            QueryService.summarize, request, requestID: call.request.id)
         if query.zone != nil { writer.zone = reply.zone }
         func json(_ cell: Cell) -> JSON {
             cell.value.map { value in .written { writer.values.write(value, to: &$0) } } ?? JSON(["value": JSON.null])

@@ -83,7 +83,7 @@ final class LiveQueries {
         let id = request.search.caller.requestID
         let reply = try await follows.call(request, for: request.search.caller, bytes: bytes)
         guard reply.needsLongRun else { return reply }
-        return try await gateway.services.queries.call(LiveService.followLong, request, requestID: id)
+        return try await gateway.services.queries.callUntilIndexed(LiveService.followLong, request, requestID: id)
     }
 
     private func watch() async throws -> Int {

@@ -16,7 +16,8 @@ extension Gateway {
                 syncToken: token?.isEmpty == true ? nil : token,
                 limit: try call.body.optional("resultsLimit", Read.resultsLimit))
             let writer = try call.recordWriter()
-            let reply = try await call.send(LiveService.fetchTypeChanges, request, to: services.queries)
+            let reply = try await services.queries.callUntilIndexed(
+                LiveService.fetchTypeChanges, request, requestID: call.request.id)
             return try TypeChangesResponse(reply, writer: writer).response(to: call.request)
         }
     }

@@ -9,7 +9,7 @@ extension QueriesProgram {
     func serveLiveQueries(on rpc: RPCServer) {
         rpc.serve(LiveService.follow) { [self] in try await follow($0) }
         rpc.serve(LiveService.followLong) { [self] request in
-            try await runCostly { engine in
+            try await runCostly(for: request.search.caller) { engine in
                 var follower = Follower()
                 return try follower.follow(request, on: &engine, isQuick: false)
             }
@@ -18,7 +18,7 @@ extension QueriesProgram {
             // Only somebody who may read a type can have its changes kept.
             try await quickLane.read { _ = try TypeFeed(request, in: $0) }
             try await keep(JournalKey(.feed, type: request.type), in: request.caller.tenant)
-            return try await runCostly { try TypeFeed(request, in: $0.connection).page(on: &$0) }
+            return try await runCostly(for: request.caller) { try TypeFeed(request, in: $0.connection).page(on: &$0) }
         }
     }
 
@@ -26,7 +26,7 @@ extension QueriesProgram {
     private func follow(_ batch: FollowBatch) async throws -> FollowOutcomes {
         let (answer, indexRequests) = try await work(on: quickLane) { engine in
             var follower = Follower()
-            let allowance = BatchAllowance()
+            let allowance = BatchAllowance(milliseconds: Budget.ofQuickBatch)
             let outcomes = batch.calls.map { call in
                 let result = Result {
                     try allowance.run(size: \.recordBytes) { try follower.follow(call, on: &engine, isQuick: true) }

@@ -34,6 +34,8 @@ struct Plan {
     var isExact = false
 
     var isOrdered: Bool { scans.allSatisfy(\.isOrdered) }
+    /// Whether some records' entries may be missing or outdated.
+    var mayLag: Bool { scans.contains(where: \.index.mayLag) }
     /// Whether it can stop before its end once a page is full.
     var canStopEarly: Bool { scans.allSatisfy { $0.orderedKeys > 0 } }
 

@@ -9,7 +9,13 @@ struct Budget: Sendable {
     let rows: Int
     let milliseconds: Int64
 
+    /// After this many milliseconds, the rest of a batch of quick queries goes behind other tenants' batches.
+    static let ofQuickBatch: Int64 = 25
+
     static func quick(within full: Budget) -> Budget { Budget(rows: min(full.rows, 4000), milliseconds: 25) }
+
+    /// What a query spends on doing without an index that it could wait for.
+    static func beforeWaiting(within full: Budget) -> Budget { Budget(rows: min(full.rows, 20_000), milliseconds: 100) }
 }
 
 /// Counts a query's work against its budget.

@@ -96,7 +96,8 @@ struct PlanRunner {
     private func pageFromIndex(_ plan: Plan) throws -> Page? {
         guard plan.scans.count == 1, prepared.zones.count == 1, let zone = prepared.zones.first,
             !zone.access.isParticipant,
-            marker?.joined().count ?? 0 < IndexKeys.maximumPartLength
+            marker?.joined().count ?? 0 < IndexKeys.maximumPartLength,
+            try prepared.laggingRecords(of: plan, in: zone).isEmpty
         else { return nil }
         let range = keyRange(of: plan.scans[0], in: zone, includingMarker: false)
         var page: Page? = Page(limit: limit)
@@ -126,24 +127,29 @@ struct PlanRunner {
                 page.offer(Page.Entry(key: place, row: row, zone: position))
             }
             /// Returns the record's parts, whether or not it matched.
-            func examine(_ row: RecordRow) throws -> [Bytes] {
+            func examine(_ row: RecordRow, isKnownToMatch: Bool) throws -> [Bytes] {
                 let record = try row.decoded()
                 let parts = prepared.planner.order.parts(of: record)
-                if plan.isExact || prepared.matcher.matches(record, in: zone.id) {
+                if isKnownToMatch || prepared.matcher.matches(record, in: zone.id) {
                     try offer(row, at: Bytes(parts.joined()))
                 }
                 return parts
             }
-            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) { _ = try examine(row) }
+            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) {
+                _ = try examine(row, isKnownToMatch: plan.isExact)
+            }
+            let lagging = try prepared.laggingRecords(of: plan, in: zone)
+            try prepared.visit(lagging, in: zone, meter: meter) { _ = try examine($0, isKnownToMatch: false) }
             for scan in plan.scans {
                 try read(scan, in: zone) { row, suffix in
+                    guard !lagging.contains(row.id) else { return true }
                     // No later entry of this scan comes before `floor` in the result order.
                     let floor: Bytes
                     if plan.isExact, scan.isOrdered, suffix.count < IndexKeys.maximumPartLength {
                         floor = suffix
                         try offer(row, at: suffix)
                     } else {
-                        floor = Self.orderedStart(of: try examine(row), in: scan)
+                        floor = Self.orderedStart(of: try examine(row, isKnownToMatch: plan.isExact), in: scan)
                         // An entry that a later write has outdated says nothing about the order of the rest.
                         if scan.index.state == .superseded, !suffix.starts(with: floor) { return true }
                     }

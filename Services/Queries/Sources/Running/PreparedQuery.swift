@@ -41,7 +41,7 @@ struct PreparedQuery {
     /// The plans that leave a `READ WHEN` wholly to the sieve, if they are other than `plans`.
     var plansWithoutRules: [Plan]? { narrowing.map { _ in planner.plans(for: splitCondition) } }
 
-    private var narrowedCondition: Condition { narrowing.map { .allOf([splitCondition, $0]) } ?? splitCondition }
+    var narrowedCondition: Condition { narrowing.map { .allOf([splitCondition, $0]) } ?? splitCondition }
 
     /// The row as the rules let the caller see it, if they do. Every result passes here.
     func sifted(_ row: RecordRow) throws -> RecordRow? {

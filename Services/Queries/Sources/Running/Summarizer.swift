@@ -63,20 +63,26 @@ struct Summarizer {
             !plan.isExact || !aggregation.groupBy.isEmpty || aggregation.aggregates.contains { $0.field != nil }
         var seen = Set<Int64>()
         for zone in prepared.zones {
-            func examine(_ row: RecordRow) throws {
+            func examine(_ row: RecordRow, needsFields: Bool) throws {
                 guard zone.access.shows(share: row.share), seen.insert(row.id).inserted,
                     let row = try prepared.sifted(row)
                 else { return }
                 let record = needsFields ? try row.decoded() : nil
                 if record.map({ prepared.matcher.matches($0, in: zone.id) }) ?? true { try visit(record) }
             }
-            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) { try examine(row) }
+            for row in try prepared.namedRows(of: plan, in: zone, meter: meter) {
+                try examine(row, needsFields: needsFields)
+            }
+            // These come first, so that an outdated entry finds its record already seen.
+            try prepared.visit(prepared.laggingRecords(of: plan, in: zone), in: zone, meter: meter) {
+                try examine($0, needsFields: true)
+            }
             for scan in plan.scans {
                 let (lower, upper) = scan.bounds(in: zone)
                 try prepared.view.connection.indexEntries.scan(from: lower, before: upper, in: zone.key.home) {
                     row, _ in
                     try meter.chargeForRow(bytes: row.bytes.count)
-                    try examine(row)
+                    try examine(row, needsFields: needsFields)
                     return true
                 }
             }

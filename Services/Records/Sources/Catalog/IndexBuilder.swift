@@ -5,33 +5,48 @@ import VirgaSQL
 
 /// Fills a new index from the records that were there before it. Writes keep it up to date meanwhile.
 struct IndexBuilder {
-    /// A step of a rebuilding ends at this many entries, since long texts would hold up other writes.
-    private static let entriesPerStep = 5000
+    /// Of one step, as `WriteWork` counts.
+    static let step = 1000
+    /// A build waits while it has this much in the backlog.
+    private static let mostQueued = (count: 2000, bytes: 4 << 20)
 
     let connection: SQLConnection
     let catalog: Catalog
 
-    /// Indexes the next few records. Returns true when the index is ready.
-    func advance(_ id: Int64, records limit: Int) throws -> Bool {
+    /// Takes one step of a build in the background. Returns false if it has to wait for the backlog.
+    func continueBuilding(_ id: Int64) throws -> Bool {
+        if catalog.indexesByType.values.joined().contains(where: { $0.id == id && $0.mayLag }) {
+            let queued = try connection.indexBacklog.measure(building: id, tenant: catalog.id)
+            guard queued.count < Self.mostQueued.count, queued.bytes < Self.mostQueued.bytes else { return false }
+        }
+        var allowance = Self.step
+        _ = try advance(id, within: &allowance)
+        return true
+    }
+
+    /// Indexes the next records, and takes the work from `allowance`. Returns true when the index is ready.
+    func advance(_ id: Int64, within allowance: inout Int) throws -> Bool {
         guard let progress = try connection.indexes.building(id, tenant: catalog.id),
             let index = catalog.indexes(of: progress.type).first(where: { $0.id == id }),
             let source = creationIndex(of: progress.type)
         else { return true }
         try index.requireWritable()
-        let page = try connection.indexEntries.page(of: source.id, from: progress.cursor, limit: limit)
-        var (next, added) = (page.next, 0)
+        let page = try connection.indexEntries.page(
+            of: source.id, from: progress.cursor, limit: max(allowance, 0) / WriteWork.ofOperation)
+        var next = page.next
+        let entries = DerivedRows.Allowance()
         for entry in page.entries {
-            guard index.predecessors.isEmpty || added < Self.entriesPerStep else {
+            guard allowance > 0 else {
                 next = entry.place
                 break
             }
             // Claimed, or a write could replace the values before their entries are there for it to remove.
-            guard let record = try connection.records.claim(id: entry.record, in: entry.place.home)?.decoded() else {
-                continue
-            }
-            let keys = index.keys(for: record, inZone: entry.zone)
-            for key in keys { try connection.indexEntries.add(key, record: entry.record, in: entry.place.home) }
-            added += keys.count
+            guard let stored = try connection.records.claim(id: entry.record, in: entry.place.home).map(DecodedRow.init)
+            else { continue }
+            let zone = ZoneKey(home: entry.place.home, id: entry.zone)
+            try DerivedRows(connection: connection, catalog: catalog, zone: zone, allowance: entries).add(
+                stored, to: index)
+            allowance -= WriteWork.ofOperation + WriteWork.of(stored.record, bytes: stored.row.bytes.count)
         }
         if let next {
             try connection.indexes.setCursor(of: id, to: next, tenant: catalog.id)
@@ -40,6 +55,8 @@ struct IndexBuilder {
         try SchemaWriter.restamp(catalog, in: connection)
         try connection.indexes.setState(of: id, to: .ready, tenant: catalog.id)
         for old in index.predecessors { try connection.indexes.setState(of: old.id, to: .dropped, tenant: catalog.id) }
+        // Recounts wait for indexes.
+        Housekeeping.noteWork()
         return true
     }
 
@@ -60,7 +77,8 @@ struct IndexBuilder {
     /// Finishes the set's index within this transaction, and throws if two records of a zone share its values.
     func proveUnique(_ set: UniqueSet, of type: String) throws {
         guard let index = catalog.indexes(of: type).first(where: { $0.definition == set.index }) else { return }
-        while try !advance(index.id, records: 10_000) {}
+        var allowance: Int
+        repeat { allowance = 20_000 } while try !advance(index.id, within: &allowance)
         // Equal values are next to each other in the index, or at least among those cut to the same length.
         var run: (zone: Int64, start: [Bytes], names: [[Bytes]: Text]) = (0, [], [:])
         var (repeats, example) = (0, "")

@@ -75,14 +75,13 @@ extension Administration {
             })
     }
 
-    /// Production takes indexes only from a deployment.
+    /// Production takes new `INDEX` lines only from a deployment.
     func addIndexes(_ request: RequestIndexesRequest) throws -> Empty {
-        let catalog = try catalog(request.tenant)
-        guard request.tenant.environment == .development, let declared = catalog.type(named: request.type) else {
-            return Empty()
-        }
-        let type = declared.adding(indexes: request.definitions)
-        if type != declared { _ = try SchemaWriter(catalog: catalog, connection: connection).learn(type) }
+        var catalog = try self.catalog(request.tenant)
+        guard let declared = catalog.type(named: request.type) else { return Empty() }
+        let type = request.tenant.environment == .development ? declared.adding(indexes: request.definitions) : declared
+        if type != declared { catalog = try SchemaWriter(catalog: catalog, connection: connection).learn(type) }
+        try SchemaWriter(catalog: catalog, connection: connection).addOnDemand(request.definitions, to: type)
         return Empty()
     }
 

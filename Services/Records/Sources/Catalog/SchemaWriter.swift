@@ -6,8 +6,8 @@ import VirgaWire
 
 /// Stores a tenant's schema, and adds and drops indexes to suit it.
 struct SchemaWriter {
-    /// A type with no more records than this gets a new index at once, unless its tenant has thousands of users.
-    private static let immediateBuild = 500
+    /// What a change may spend on building its new indexes at once, as `WriteWork` counts. The rest is done in the background.
+    private static let immediateBuild = 4000
 
     let connection: SQLConnection
     let catalog: Catalog
@@ -45,11 +45,9 @@ struct SchemaWriter {
         for name in Set(schema.types.map(\.name)).union(catalog.indexesByType.keys).sorted() {
             let type = schema[type: name]
             // A removed type keeps its creation index, through which its records are found if it comes back.
-            added += try setIndexes(of: name, to: type.map(schema.indexes) ?? [.creationOrder])
+            added += try setIndexes(of: name, to: type, in: schema)
         }
-        try Self.restamp(catalog, in: connection)
-        let builder = IndexBuilder(connection: connection, catalog: try Catalog.load(catalog.tenant, in: connection))
-        for id in added where try !builder.advance(id, records: Self.immediateBuild) { Housekeeping.noteWork() }
+        let builder = try beginBuilding(added, within: Self.immediateBuild)
         for type in schema.types {
             let old = catalog.type(named: type.name)
             for set in type.uniqueSets where old?.uniqueSets.contains(set) != true {
@@ -62,20 +60,51 @@ struct SchemaWriter {
         return try Catalog.load(catalog.tenant, in: connection)
     }
 
+    /// Adds those of the type's indexes on demand that are among `wanted`. The schema does not change.
+    func addOnDemand(_ wanted: [IndexDefinition], to type: RecordType) throws {
+        let stored = catalog.indexes(of: type.name).map(\.definition)
+        let absent = catalog.schema.indexesOnDemand(of: type).filter { wanted.contains($0) && !stored.contains($0) }
+        guard !absent.isEmpty else { return }
+        try connection.lock(.catalog(catalog.tenant), .exclusive)
+        // Any reader can ask for this, and the tenant's writes wait meanwhile.
+        _ = try beginBuilding(
+            absent.map { try connection.indexes.add($0, type: type.name, state: .building, tenant: catalog.id) },
+            within: IndexBuilder.step)
+    }
+
+    private func beginBuilding(_ added: [Int64], within work: Int) throws -> IndexBuilder {
+        try Self.restamp(catalog, in: connection)
+        let builder = IndexBuilder(connection: connection, catalog: try Catalog.load(catalog.tenant, in: connection))
+        var allowance = work
+        for id in added where allowance > 0 {
+            // Finding that a type has few records takes some work too.
+            allowance -= 10
+            _ = try builder.advance(id, within: &allowance)
+        }
+        IndexUpkeep.noteWork()
+        return builder
+    }
+
     /// Returns the IDs of the indexes that need building.
-    private func setIndexes(of type: String, to wanted: [IndexDefinition]) throws -> [Int64] {
-        let stored = catalog.indexes(of: type)
-        let table = connection.indexes
-        for index in stored where !wanted.contains(index.definition) {
+    private func setIndexes(of name: String, to type: RecordType?, in schema: Schema) throws -> [Int64] {
+        let (stored, table) = (catalog.indexes(of: name), connection.indexes)
+        let allowed = type.map(schema.indexes) ?? [.creationOrder]
+        var kept = Set<IndexDefinition>()
+        for index in stored {
+            // One that could lag until now may lack entries that the backlog would no longer give it.
+            if allowed.contains(index.definition), !index.mayLag || type?.letsLag(index.definition) == true {
+                kept.insert(index.definition)
+                continue
+            }
             for each in [index] + index.predecessors {
                 try table.setState(of: each.id, to: .dropped, tenant: catalog.id)
             }
-            Housekeeping.noteWork()
         }
+        let onDemand = Set(type.map(schema.indexesOnDemand) ?? [])
         // A type without a creation index has never had a record, so there is nothing to build.
         let state: IndexState = stored.isEmpty ? .ready : .building
-        let added = try wanted.filter { definition in !stored.contains { $0.definition == definition } }.map {
-            try table.add($0, type: type, state: state, tenant: catalog.id)
+        let added = try allowed.filter { !kept.contains($0) && !onDemand.contains($0) }.map {
+            try table.add($0, type: name, state: state, tenant: catalog.id)
         }
         return state == .building ? added : []
     }

@@ -4,7 +4,7 @@ import VirgaWords
 
 /// Starts the rebuilding of word indexes whose words another splitter made: version 1's, or another release of ICU.
 enum WordIndexUpgrade {
-    /// Only the indexes' own rows change here. Housekeeping fills each new index, while the old one serves beside it.
+    /// Only the indexes' own rows change here. `IndexUpkeep` fills each new index, while the old one serves beside it.
     @Sendable static func begin(_ connection: SQLConnection) throws {
         let table = connection.indexes
         for tenant in try table.tenants(withWordsNotSplitBy: Words.name) {

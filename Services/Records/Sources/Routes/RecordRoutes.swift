@@ -23,27 +23,6 @@ extension Routes {
                     })
             }
         }
-        rpc.serve(RecordService.modify) { [settings] batch in
-            let allowance = BatchAllowance()
-            var results = await writer.write(
-                each: batch.calls, turn: { Turn($0.caller.tenant) }, lane: \.lane, grouping: ModifyRequest.grouping
-            ) { connection, call in
-                try allowance.run(size: \.recordBytes) {
-                    try DatabaseView(call.caller, in: connection).modify(call, settings: settings)
-                }
-            }
-            for (index, call) in batch.calls.enumerated() {
-                guard case .failure(let error) = results[index] else { continue }
-                if error is MustGoAlone { results[index] = .failure(VirgaError.mustGoAlone) }
-                results[index] = await writer.retrying(results[index], freesSpace: call.deletesOnly) {
-                    try DatabaseView(call.caller, in: $0).modify(call, settings: settings)
-                }
-            }
-            didWrite()
-            return ModifyOutcomes(
-                outcomes: zip(results, batch.calls).map { RecordsOutcome($0, requestID: $1.caller.requestID) },
-                prefersSingleCalls: writer.isShared)
-        }
     }
 
     func serveZonesAndShares() {
@@ -102,16 +81,6 @@ extension ModifyZonesRequest {
     fileprivate var deletesOnly: Bool { operations.allSatisfy(\.isDeletion) }
 }
 
-extension ModifyRequest {
-    fileprivate var deletesOnly: Bool { operations.allSatisfy(\.kind.isDeletion) }
-
-    /// Writes to a user's zone take turns in any case.
-    fileprivate var lane: String? {
-        guard caller.scope != .public, let zone = try? zone.resolved(for: caller) else { return nil }
-        return "\(zone.owner) \(zone.name)"
-    }
-}
-
 extension RecordsReply {
-    fileprivate var recordBytes: Int { results.reduce(0) { $0 + ($1.record?.count ?? 0) } }
+    var recordBytes: Int { results.reduce(0) { $0 + ($1.record?.count ?? 0) } }
 }

@@ -17,6 +17,7 @@ struct Routes {
     let sessionPolicy: Sessions.Policy
     let outbox: Outbox
     let journals: Journals
+    let indexUpkeep: IndexUpkeep
     private let housekeepingWakeup = Wakeup()
 
     init(_ host: ServiceHost, format: StoreFormat) throws {
@@ -36,6 +37,7 @@ struct Routes {
         readers = try SQLReaders(format, settings: host.settings, threads: CurrentProcess.parallelism)
         outbox = Outbox(news: try StoreWakeup(.records, settings: host.settings), writer: writer, readers: readers)
         journals = try Journals(writer: writer, readers: readers, settings: host.settings)
+        indexUpkeep = try IndexUpkeep(writer: writer, readers: readers)
         host.checkReadiness = { [readers, writer] in
             try await readers.read { _ in }
             try writer.requireOpen()
@@ -97,7 +99,7 @@ struct Routes {
     ) {
         rpc.serve(method) { request in
             defer { didWrite() }
-            return try await writer.write { try work(request, $0) }
+            return try await writer.write(turn: Turn(of: request)) { try work(request, $0) }
         }
     }
 
@@ -108,7 +110,9 @@ struct Routes {
     ) {
         rpc.serve(method) { request in
             defer { didWrite() }
-            return try await writer.write(freesSpace: isDeletion(request)) { try work(request, $0) }
+            return try await writer.write(turn: Turn(of: request), freesSpace: isDeletion(request)) {
+                try work(request, $0)
+            }
         }
     }
 
@@ -127,6 +131,7 @@ struct Routes {
     /// Wakes whoever waits for the journals, and housekeeping if the write left it work.
     func didWrite() {
         journals.didWrite()
+        indexUpkeep.didWrite()
         if Housekeeping.takeNewWorkFlag() { housekeepingWakeup.signal() }
     }
 }

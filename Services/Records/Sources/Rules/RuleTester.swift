@@ -70,7 +70,7 @@ struct RuleTester {
 
     private func write(_ operation: RecordOperation) throws {
         let request = ModifyRequest(caller: view.caller, zone: .callersDefault, operations: [operation])
-        if let error = try BatchWriter.modify(request, in: view, settings: settings).results.first?.error {
+        if let error = try BatchWriter.modify(request, in: view, settings: settings).reply.results.first?.error {
             throw error
         }
     }

@@ -2,27 +2,43 @@ import VirgaBasics
 import VirgaDomain
 import VirgaRecordStore
 import VirgaSQL
+import VirgaWire
 
 /// The rows that follow from a record's contents: index entries, links and blob references.
 struct DerivedRows {
+    /// How many more entries a transaction may write to the indexes that may lag. The rest go to the backlog.
+    final class Allowance {
+        /// So few cost no more than a row of the backlog.
+        private static let few = 4
+        private var entries = 1000
+
+        func take(_ count: Int) -> Bool {
+            guard count > Self.few else { return true }
+            guard count <= entries else { return false }
+            entries -= count
+            return true
+        }
+    }
+
     let connection: SQLConnection
     let catalog: Catalog
     let zone: ZoneKey
+    var allowance = Allowance()
 
-    /// Touches only the rows that differ.
-    func update(id: Int64, from old: Record?, to new: Record?) throws {
-        let (home, entries) = (zone.home, connection.indexEntries)
-        for index in catalog.indexes(of: (new ?? old)?.type ?? "") {
+    /// Touches only the rows that differ. `bytes` are the records' encodings, where the caller has them.
+    func update(id: Int64, from old: Record?, to new: Record?, bytes: (old: Bytes?, new: Bytes?) = (nil, nil)) throws {
+        guard let record = new ?? old else { return }
+        let home = zone.home
+        var lagging: [StoredIndex] = []
+        for index in catalog.indexes(of: record.type) {
             try index.requireWritable()
-            let before = old.map { index.keys(for: $0, inZone: zone.id) } ?? []
-            let after = new.map { index.keys(for: $0, inZone: zone.id) } ?? []
-            try apply(from: before, to: after) {
-                try entries.remove($0, in: home)
-            } add: {
-                try entries.add($0, record: id, in: home)
-            }
-            // The superseded index misses this write, so a search must find the record here by any of its words.
-            for key in index.predecessors.isEmpty ? [] : after { try entries.add(key, record: id, in: home) }
+            guard index.isAffected(from: old, to: new) else { continue }
+            if index.mayLag { lagging.append(index) } else { try updateEntries(of: id, in: index, from: old, to: new) }
+        }
+        if try mustQueue(record.name, in: lagging, from: old, to: new) {
+            try queue(record, id: id, old: bytes.old ?? old?.wire, new: bytes.new ?? new?.wire)
+        } else {
+            for index in lagging { try updateEntries(of: id, in: index, from: old, to: new) }
         }
         try apply(from: Array(old?.links ?? []), to: Array(new?.links ?? [])) {
             try connection.links.remove($0, from: id, in: zone)
@@ -34,6 +50,36 @@ struct DerivedRows {
         } add: {
             try connection.blobReferences.add($0, record: id, in: home)
         }
+    }
+
+    /// Gives a new index the entries of a record that was there before it.
+    func add(_ stored: DecodedRow, to index: StoredIndex) throws {
+        guard index.mayLag, try mustQueue(stored.record.name, in: [index], from: nil, to: stored.record) else {
+            return try updateEntries(of: stored.row.id, in: index, from: nil, to: stored.record)
+        }
+        try queue(stored.record, id: stored.row.id, old: nil, new: stored.row.bytes, onlyIndex: index.id)
+    }
+
+    private func updateEntries(of id: Int64, in index: StoredIndex, from old: Record?, to new: Record?) throws {
+        let (removed, added) = index.changes(from: old, to: new, inZone: zone.id)
+        for key in removed { try connection.indexEntries.remove(key, in: zone.home) }
+        for key in added { try connection.indexEntries.add(key, record: id, in: zone.home) }
+    }
+
+    private func mustQueue(_ name: Text, in indexes: [StoredIndex], from old: Record?, to new: Record?) throws -> Bool {
+        guard !indexes.isEmpty else { return false }
+        let count = indexes.reduce(0) {
+            $0 + IndexKeys.estimatedCount(for: old, parts: $1.keyParts)
+                + IndexKeys.estimatedCount(for: new, parts: $1.keyParts)
+        }
+        return try !allowance.take(count) || connection.indexBacklog.has(name, in: zone)
+    }
+
+    private func queue(_ record: Record, id: Int64, old: Bytes?, new: Bytes?, onlyIndex: Int64? = nil) throws {
+        try connection.indexBacklog.add(
+            record.name, record: id, old: old, new: new, onlyIndex: onlyIndex,
+            to: IndexBacklogTable.Line(zone: zone, type: record.type))
+        IndexUpkeep.noteWork()
     }
 
     private func apply<Item: Hashable>(

@@ -28,8 +28,13 @@ struct OperationRunner {
     func run(_ operation: RecordOperation, with writer: inout ZoneWriter) throws -> AppliedOperation {
         if !operation.kind.isDeletion { try writer.catchUp() }
         let old = try writer.existing(operation.name)
+        writer.operationsWork +=
+            WriteWork.ofOperation + writer.catalog.indexes(of: old?.row.type ?? operation.type ?? "").count
+            + (old.map { WriteWork.of($0.record, bytes: $0.row.bytes.count) } ?? 0)
+        // In a default zone a batch can only delete other records, so a new tag is another writer's, between two parts.
+        let earlierTag = writer.zone.id.isDefault && old != nil ? nil : tagsBeforeBatch[operation.name]
         let change = RequestedChange(
-            operation, stored: old?.stored, tagBeforeBatch: tagsBeforeBatch[operation.name],
+            operation, stored: old?.stored, tagBeforeBatch: earlierTag,
             declaredType: (old?.record.type ?? operation.type).flatMap(writer.catalog.type),
             schema: SchemaRules(
                 tenant: view.caller.tenant, scope: view.caller.scope, isStrict: view.catalog.isStrict,
@@ -69,6 +74,7 @@ struct OperationRunner {
         }
         record = try view.access.guardingFields(of: record, over: old?.record, sentIn: operation, type: type)
         let bytes = record.wire
+        writer.operationsWork += WriteWork.of(record, bytes: bytes.count)
 
         let uploads = view.connection.pendingUploads
         let hasFiles = operation.fields.contains { $0.value?.kind == .asset }
@@ -99,7 +105,7 @@ struct OperationRunner {
         if writer.zone.id.isDefault, type.name != Share.recordType, record.parent == nil {
             try store(with: &writer)
         } else {
-            try writer.undoingOnFailure(store)
+            try writer.undoingOnFailure(isRare: true, store)
         }
         for asset in arrived { try uploads.remove(asset, of: user, tenant: tenant) }
         if prepaid > 0 { try writer.usage.add(-prepaid, to: user) }

@@ -22,7 +22,7 @@ struct RepeatedWrite {
                 record = try rebuilt(saved, by: operation, in: outcome.zone, current: record)
             }
             // The write stands whatever the size, so records that have grown since are cut short and not refused.
-            let bytes = size > Limits.lookupBytes ? result.record : record?.wire
+            let bytes = size > Limits.modifyBytes ? result.record : record?.wire
             reply.results[index].record = bytes
             size += bytes?.count ?? 0
         }

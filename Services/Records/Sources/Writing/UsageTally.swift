@@ -5,6 +5,12 @@ import VirgaSQL
 
 /// Keeps one user's storage total through a run of writes, reading their total once and adding to it once.
 struct UsageTally {
+    /// What a `UsageTable.Part` is found by.
+    private struct Account: Equatable {
+        let payer: Text
+        let home: Home
+    }
+
     private let connection: SQLConnection
     /// The home that the writes are in.
     private let home: Home
@@ -53,7 +59,14 @@ struct UsageTally {
             try connection.usage.announce(most, of: payer, writing: home)
             self.part?.announced = most
         }
+        // The next save of a shared transaction then need not read it.
+        let account = Account(payer: payer, home: home)
+        let known: UsageTable.Part? = connection.recall(account, from: UsageTable.definition)
         try connection.usage.add(unwritten, to: payer, writing: home)
+        if var known {
+            known.bytes += unwritten
+            connection.remember(known, for: account, from: UsageTable.definition)
+        }
         part?.bytes += unwritten
         unwritten = 0
     }
@@ -72,7 +85,10 @@ struct UsageTally {
     }
 
     private mutating func readPart() throws -> UsageTable.Part {
-        let known = try part ?? connection.usage.part(of: payer, writing: home)
+        if let part { return part }
+        let known = try connection.remembered(Account(payer: payer, home: home), from: UsageTable.definition) {
+            try connection.usage.part(of: payer, writing: home)
+        }
         part = known
         return known
     }

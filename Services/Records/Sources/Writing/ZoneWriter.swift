@@ -24,6 +24,9 @@ struct ZoneWriter {
     /// No subscription fires. Webhooks still hear of it.
     var isQuiet = false
     var usage: UsageTally
+    /// What its operations have come to, as `WriteWork` counts.
+    var operationsWork = 0
+    let entryAllowance = DerivedRows.Allowance()
     /// How many records it has deleted.
     var removalCount = 0
     /// Whom history names for these writes. Without one, it names each record's last writer.
@@ -57,9 +60,11 @@ struct ZoneWriter {
     }
 
     /// Runs `work`, and if it throws, undoes what it did to the store and to this writer.
-    mutating func undoingOnFailure<Value>(_ work: (inout ZoneWriter) throws -> Value) throws -> Value {
+    mutating func undoingOnFailure<Value>(isRare: Bool = false, _ work: (inout ZoneWriter) throws -> Value) throws
+        -> Value
+    {
         var draft = self
-        let value = try connection.undoingOnFailure { try work(&draft) }
+        let value = try connection.undoingOnFailure(isRare: isRare) { try work(&draft) }
         self = draft
         return value
     }
@@ -89,7 +94,7 @@ struct ZoneWriter {
             id = try connection.records.add(
                 record.name, type: record.type, share: share, hasSecrets: hasSecrets, bytes: bytes, in: zone.key)
         }
-        try derivedRows.update(id: id, from: old?.record, to: record)
+        try derivedRows.update(id: id, from: old?.record, to: record, bytes: (old?.row.bytes, bytes))
         work += WorkBudget.cost(ofWriting: bytes.count)
         try usage.add(
             record.storedSize(encodedIn: bytes.count) - (old?.storedSize ?? 0),
@@ -103,7 +108,7 @@ struct ZoneWriter {
     }
 
     mutating func remove(_ old: DecodedRow) throws {
-        try derivedRows.update(id: old.row.id, from: old.record, to: nil)
+        try derivedRows.update(id: old.row.id, from: old.record, to: nil, bytes: (old.row.bytes, nil))
         work += WorkBudget.cost(ofWriting: old.row.bytes.count)
         removalCount += 1
         try usage.add(-old.storedSize, to: old.record.payer(in: zone.id))
@@ -129,7 +134,9 @@ struct ZoneWriter {
         try connection.outbox.add(event(write), in: zone.key.home, of: catalog, isQuiet: isQuiet, nowMicroseconds: now)
     }
 
-    var derivedRows: DerivedRows { DerivedRows(connection: connection, catalog: catalog, zone: zone.key) }
+    var derivedRows: DerivedRows {
+        DerivedRows(connection: connection, catalog: catalog, zone: zone.key, allowance: entryAllowance)
+    }
 }
 
 extension DatabaseView {

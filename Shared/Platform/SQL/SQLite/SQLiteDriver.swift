@@ -1,3 +1,4 @@
+import CGatheredLog
 import CSQLite
 import VirgaSystem
 
@@ -27,9 +28,14 @@ final class SQLiteDriver: SQLDriver {
         let handle: OpaquePointer
         /// SQLite's number for each of `$1`, `$2` and so on, or 0 for one that the statement does not use.
         let positions: [Int32]
+        /// The words of its text if it writes. No store has triggers or views, so those name every table that it changes.
+        let writtenWords: Set<String>?
 
-        init(_ handle: OpaquePointer, valueCount: Int) {
+        init(_ handle: OpaquePointer, text: String, valueCount: Int) {
             self.handle = handle
+            writtenWords =
+                sqlite3_stmt_readonly(handle) != 0
+                ? nil : Set(text.split { !$0.isLetter && !$0.isNumber && $0 != "_" }.map(String.init))
             positions = (0..<valueCount).map { sqlite3_bind_parameter_index(handle, "$\($0 + 1)") }
         }
     }
@@ -45,15 +51,26 @@ final class SQLiteDriver: SQLDriver {
     private var changedRowsAtBegin: Int64 = 0
     /// The error, if a statement has found the disk full since `begin`.
     private(set) var fullDiskError: SQLError?
+    private let tableMemo = TableMemo()
+    /// How many statements it has begun that may write.
+    private(set) var writeCount = 0
+    /// Set while the transaction's owner is ready to run it again, if it finds that it `mustStartOver`.
+    var canStartOver = false
+    private(set) var mustStartOver = false
 
     /// Statistics take a process-wide lock on every allocation.
     private static let configuration = virga_sqlite_disable_memory_statistics()
 
-    init(path: String, isReadOnly: Bool) throws {
+    private static let gatheringRegistration = virga_register_gathered_log()
+
+    /// A connection that `gathersLog` writes a commit's pages together when it syncs them, so it must sync every commit.
+    init(path: String, isReadOnly: Bool, gathersLog: Bool = false) throws {
         _ = Self.configuration
+        if gathersLog { _ = Self.gatheringRegistration }
         var opened: OpaquePointer?
         let access = isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
-        let code = sqlite3_open_v2(path, &opened, access | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE, nil)
+        let flags = access | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE
+        let code = sqlite3_open_v2(path, &opened, flags, gathersLog ? virga_gathered_log_name() : nil)
         guard code == SQLITE_OK, let opened else {
             sqlite3_close(opened)
             throw SQLError(sqlite: code, "cannot open \(path): \(String(cString: sqlite3_errstr(code)))")
@@ -71,6 +88,7 @@ final class SQLiteDriver: SQLDriver {
     var connection: SQLConnection { SQLConnection(driver: self) }
     var dialect: Dialect { .sqlite }
     var needsLocks: Bool { false }
+    var memo: TableMemo? { requiresTransaction ? tableMemo : nil }
     var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
     /// Since the connection opened, with those that were rolled back.
     var changedRows: Int64 { sqlite3_total_changes64(handle) }
@@ -120,7 +138,11 @@ final class SQLiteDriver: SQLDriver {
 
     /// A COMMIT that fails may leave the transaction open, so this rolls it back.
     func commit() throws {
-        defer { rollBack() }
+        virga_begin_gathering()
+        defer {
+            virga_end_gathering()
+            rollBack()
+        }
         try connection.run("COMMIT")
     }
 
@@ -143,7 +165,8 @@ final class SQLiteDriver: SQLDriver {
     }
 
     func rollBack() {
-        requiresTransaction = false
+        (requiresTransaction, mustStartOver) = (false, false)
+        tableMemo.forgetAll()
         if isInTransaction { try? connection.run("ROLLBACK") }
     }
 
@@ -162,6 +185,8 @@ final class SQLiteDriver: SQLDriver {
     }
 
     func runScript(_ sql: String) throws {
+        writeCount += 1
+        tableMemo.forgetAll()
         let code = sqlite3_exec(handle, sql, nil, nil, nil)
         guard code == SQLITE_OK else { throw error(code, sql) }
     }
@@ -212,15 +237,31 @@ final class SQLiteDriver: SQLDriver {
         }
     }
 
+    /// Does for its caller what `undoingOnFailure` does. A savepoint copies every page that is changed under it.
+    func startingOverOnFailure<Value>(_ work: () throws -> Value) throws -> Value {
+        guard canStartOver else { return try undoingOnFailure(work) }
+        let before = writeCount
+        do { return try work() } catch {
+            guard writeCount != before, isInTransaction else { throw error }
+            mustStartOver = true
+            throw SQLError.rolledBack
+        }
+    }
+
     /// Undoes the whole transaction, and begins another.
     func startOver() throws {
+        mustStartOver = false
         try connection.run("ROLLBACK")
         try runScript("BEGIN IMMEDIATE")
     }
 
     private func step(_ sql: SQL, _ values: [any SQLBindable], _ visit: (SQLRow) throws -> Bool) throws {
-        guard !requiresTransaction || isInTransaction else { throw SQLError.rolledBack }
+        guard !requiresTransaction || isInTransaction, !mustStartOver else { throw SQLError.rolledBack }
         let prepared = try statements[sql] ?? prepare(sql, valueCount: values.count)
+        if let words = prepared.writtenWords {
+            writeCount += 1
+            tableMemo.forget(tablesAmong: words)
+        }
         let statement = prepared.handle
         defer { sqlite3_reset(statement) }
         for (value, position) in zip(values, prepared.positions) where position > 0 {
@@ -240,7 +281,7 @@ final class SQLiteDriver: SQLDriver {
         let text = sql.text(for: .sqlite)
         let code = sqlite3_prepare_v3(handle, text, -1, UInt32(SQLITE_PREPARE_PERSISTENT), &prepared, nil)
         guard let prepared else { throw error(code, text) }
-        let statement = Statement(prepared, valueCount: valueCount)
+        let statement = Statement(prepared, text: text, valueCount: valueCount)
         // SQLite would take a parameter without a value for NULL, where PostgreSQL refuses the statement.
         guard statement.positions.count(where: { $0 > 0 }) == sqlite3_bind_parameter_count(prepared) else {
             sqlite3_finalize(prepared)

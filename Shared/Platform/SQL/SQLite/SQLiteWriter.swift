@@ -1,4 +1,5 @@
 import Glibc
+import Synchronization
 import VirgaSystem
 
 /// A store's one writing connection, on a thread of its own.
@@ -6,16 +7,10 @@ import VirgaSystem
 /// Writes that arrive while a commit is being synced share the next transaction and its sync. Each still succeeds
 /// or fails alone, and nobody hears an outcome before it is on disk.
 final class SQLiteWriter: Sendable {
-    /// Does its work, and returns what to call with the commit's error, if there is one.
-    private typealias Job = @Sendable (Result<SQLiteDriver, any Error>, _ isFirst: Bool) -> ((any Error)?) -> Void
+    private static let spaceTurn = Turn("space")
 
-    private enum Entry: Sendable {
-        case shared(Job)
-        /// Runs outside any transaction.
-        case alone(@Sendable (StoreSpace) -> Void)
-    }
-
-    private let queue = BlockingQueue<Entry>()
+    private let arrivals = BlockingQueue<[(turn: Turn, entry: WriterLoop.Entry)]>()
+    private let waitingCount = Atomic(0)
 
     @EventLoop init(_ format: StoreFormat, path: String, check: @escaping StoreFormat.Work) throws {
         try FileSystem.createFolder(FileSystem.folder(of: path))
@@ -27,13 +22,9 @@ final class SQLiteWriter: Sendable {
         nonisolated(unsafe) let driver = opened
         nonisolated(unsafe) let space = try StoreSpace(
             of: opened, at: path, reserve: reserve ?? Self.take(File(creating: reservePath), beside: path))
-        try startThread { [queue] in
-            while true {
-                let entries = queue.take(upTo: 64)
-                Self.commit(
-                    entries.compactMap { if case .shared(let job) = $0 { job } else { nil } }, on: driver, space)
-                for case .alone(let work) in entries { work(space) }
-            }
+        try startThread { [self] in
+            var loop = WriterLoop(driver: driver, space: space) { self.waitingCount.subtract(1, ordering: .relaxed) }
+            loop.run(taking: arrivals)
         }
         EventLoop.start { [self] in await keepReturningSpace() }
     }
@@ -57,7 +48,7 @@ final class SQLiteWriter: Sendable {
     private static func open(_ format: StoreFormat, at path: String, check: @escaping StoreFormat.Work) throws
         -> SQLiteDriver
     {
-        let driver = try SQLiteDriver(path: path, isReadOnly: false)
+        let driver = try SQLiteDriver(path: path, isReadOnly: false, gathersLog: true)
         try driver.runScript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")
         // Debian's default also writes zeros over every freed page, and the outbox frees pages all the time.
@@ -69,29 +60,19 @@ final class SQLiteWriter: Sendable {
         return driver
     }
 
-    var backlog: Int { queue.count }
+    var backlog: Int { waitingCount.load(ordering: .relaxed) }
 
-    /// Runs `work` for each item, in order. One that throws leaves no trace, and does not affect the others,
-    /// though their work may be undone and done again.
+    /// Runs `work` for each item, in order within each turn. One that throws leaves no trace, and does not affect the
+    /// others, though their work may be undone and done again.
     @EventLoop
     func write<Item: Sendable, Value: Sendable>(
-        each items: [Item], by deadline: Deadline?, _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
+        each items: [Item], turns: [Turn], by deadline: Deadline?,
+        _ work: @escaping @Sendable (SQLConnection, Item) throws -> Value
     ) async -> [Result<Value, any Error>] {
-        await withUnsafeContinuation { continuation in
-            let job: Job = { transaction, isFirst in
-                let results = Self.run(
-                    items, in: deadline?.hasPassed == true ? .failure(ServerFailure.late) : transaction,
-                    isFirst: isFirst, work)
-                return { commitError in
-                    guard let commitError else { return continuation.resume(returning: results) }
-                    // An item's own database error, such as a damaged page, says more than the lost commit does.
-                    let cause = results.lazy.compactMap {
-                        if case .failure(let error as SQLError) = $0, error.kind != .busy { error } else { nil }
-                    }.first
-                    continuation.resume(returning: items.map { _ in .failure(cause ?? commitError) })
-                }
-            }
-            queue.add(.shared(job))
+        guard !items.isEmpty else { return [] }
+        return await withUnsafeContinuation { continuation in
+            let group = WriteGroup(items, by: deadline, continuation: continuation, work: work)
+            add(turns.enumerated().map { (turn: $1, entry: .shared(QueuedWrite(group: group, index: $0))) })
         }
     }
 
@@ -100,7 +81,7 @@ final class SQLiteWriter: Sendable {
         -> Value
     {
         try await withUnsafeThrowingContinuation { continuation in
-            queue.add(.alone { space in continuation.resume(with: Result { try work(space) }) })
+            add([(Self.spaceTurn, .alone { space in continuation.resume(with: Result { try work(space) }) })])
         }
     }
 
@@ -118,45 +99,8 @@ final class SQLiteWriter: Sendable {
         }
     }
 
-    /// A savepoint copies every page that is changed under it, so the items share one unless some item throws.
-    /// The first job of a transaction needs none: the transaction itself can start over.
-    private static func run<Item, Value>(
-        _ items: [Item], in transaction: Result<SQLiteDriver, any Error>, isFirst: Bool = false,
-        _ work: (SQLConnection, Item) throws -> Value
-    ) -> [Result<Value, any Error>] {
-        do {
-            let driver = try transaction.get()
-            func runAll() throws -> [Result<Value, any Error>] {
-                try items.map { .success(try work(driver.connection, $0)) }
-            }
-            guard isFirst else { return try driver.undoingOnFailure(runAll) }
-            do { return try runAll() } catch {
-                if driver.isInTransaction { try driver.startOver() }
-                throw error
-            }
-        } catch {
-            guard items.count > 1, case .success(let driver) = transaction else {
-                return items.map { _ in .failure(error) }
-            }
-            return items.flatMap { driver.isInTransaction ? run([$0], in: transaction, work) : [.failure(error)] }
-        }
-    }
-
-    private static func commit(_ jobs: [Job], on driver: SQLiteDriver, _ space: StoreSpace) {
-        guard !jobs.isEmpty else { return }
-        let transaction = Result {
-            try driver.begin()
-            return driver
-        }
-        let completions = jobs.enumerated().map { index, job in job(transaction, index == 0) }
-        var failure: (any Error)?
-        do {
-            _ = try transaction.get()
-            try space.commit()
-        } catch {
-            failure = driver.fullDiskError ?? error
-        }
-        for complete in completions { complete(failure) }
-        space.didCommit()
+    private func add(_ entries: [(turn: Turn, entry: WriterLoop.Entry)]) {
+        waitingCount.add(entries.count, ordering: .relaxed)
+        arrivals.add(entries)
     }
 }

@@ -26,6 +26,18 @@ package final class Catalog: Sendable {
     package func type(named name: String) -> RecordType? { typesByName[name] }
     package func indexes(of type: String) -> [StoredIndex] { indexesByType[type] ?? [] }
 
+    /// Of the type's indexes on these fields that are made on demand, those that are not ready.
+    package func indexesAwaited(of type: RecordType, on fields: Set<String>) -> [IndexDefinition] {
+        let stored = indexes(of: type.name)
+        let unindexed = type.fields.filter { field in
+            field.isLearnt && fields.contains(field.name)
+                && !stored.contains { $0.isReady && $0.definition.parts == [IndexPart(field)] }
+        }
+        guard !unindexed.isEmpty else { return [] }
+        return schema.indexesOnDemand(of: type).filter { index in unindexed.contains { index.parts == [IndexPart($0)] }
+        }
+    }
+
     package var hasCounts: Bool { !countsBySource.isEmpty }
 
     package func counts(ofSource type: String) -> [Count] { hasCounts ? countsBySource[type] ?? [] : [] }
@@ -85,7 +97,7 @@ package final class Catalog: Sendable {
             connection.installation.renewedAt(), connection.deletedContainers.time(of: tenant.container))
         typesByName = Dictionary(schema.types.map { ($0.name, $0) }) { first, _ in first }
         countsBySource = Dictionary(grouping: schema.types.flatMap(\.counts), by: \.source)
-        indexesByType = try connection.indexes.active(in: id)
+        indexesByType = try connection.indexes.active(in: id, of: typesByName)
         interests = try connection.interests.all(in: id)
         journals = try connection.journals.ids(in: id)
     }

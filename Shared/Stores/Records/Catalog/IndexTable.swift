@@ -20,7 +20,7 @@ package struct IndexTable {
     let connection: SQLConnection
 
     /// An index that is being built or removed.
-    package struct Unsettled {
+    package struct Unsettled: Sendable {
         package let tenant: Int64
         package let id: Int64
         package let type: String
@@ -36,14 +36,15 @@ package struct IndexTable {
     }
 
     /// Those that take writes, by record type.
-    func active(in tenant: Int64) throws -> [String: [StoredIndex]] {
+    func active(in tenant: Int64, of types: [String: RecordType]) throws -> [String: [StoredIndex]] {
         let rows = try connection.all(
             "SELECT id, type, index_definition, state, splitter FROM indexes WHERE tenant = $1 AND state <> $2 ORDER BY id",
             tenant, IndexState.dropped.rawValue
         ) { row in
-            let index = StoredIndex(
+            var index = StoredIndex(
                 id: row.integer(0), definition: try IndexDefinition(wire: row.bytes(2)),
                 state: IndexState(rawValue: row.integer(3)) ?? .building, splitter: row.isNull(4) ? nil : row.string(4))
+            index.mayLag = types[row.string(1)]?.letsLag(index.definition) == true
             return (row.string(1), [index])
         }
         return Dictionary(rows, uniquingKeysWith: +).mapValues { indexes in
@@ -71,18 +72,22 @@ package struct IndexTable {
         ) { $0.integer(0) }
     }
 
-    /// Of any tenant. Building comes before removing, which nobody waits for.
-    package func firstUnsettled() throws -> Unsettled? {
-        try connection.first(
-            "SELECT tenant, id, type, state, cursor_home, cursor FROM indexes WHERE state <> 1 ORDER BY state, id LIMIT 1",
+    /// Of any tenant, oldest first.
+    package func unsettled() throws -> [Unsettled] {
+        try connection.all(
+            "SELECT tenant, id, type, state, cursor_home, cursor FROM indexes WHERE state <> 1 AND state <> 3 ORDER BY id",
             read: Unsettled.init)
     }
 
     /// `nil` unless it is being built.
     package func building(_ id: Int64, tenant: Int64) throws -> Unsettled? {
+        try find(id, in: .building, tenant: tenant)
+    }
+
+    package func find(_ id: Int64, in state: IndexState, tenant: Int64) throws -> Unsettled? {
         try connection.first(
             "SELECT tenant, id, type, state, cursor_home, cursor FROM indexes WHERE tenant = $1 AND id = $2 AND state = $3",
-            tenant, id, IndexState.building.rawValue, read: Unsettled.init)
+            tenant, id, state.rawValue, read: Unsettled.init)
     }
 
     package func add(_ definition: IndexDefinition, type: String, state: IndexState, tenant: Int64) throws -> Int64 {

@@ -22,7 +22,10 @@ package struct InstallationTable {
 
     /// Part of every change token.
     package func incarnation() throws -> Int64 {
-        try connection.memory(Self.incarnation)?[true] ?? connection.integer("SELECT incarnation FROM installation")
+        try connection.memory(Self.incarnation)?[true]
+            ?? connection.remembered("incarnation", from: Self.definition) {
+                try connection.integer("SELECT incarnation FROM installation")
+            }
     }
 
     func readIncarnationAhead(_ ahead: ReadAhead) throws {

@@ -27,6 +27,19 @@ extension StoredIndex {
             .tryAgainLater, "A replica with another version of ICU has taken over the index (\(definition))")
     }
 
+    /// Whether the change can make a difference to the index. It makes no key.
+    package func isAffected(from old: Record?, to new: Record?) -> Bool {
+        guard let old, let new, predecessors.isEmpty else { return true }
+        return keyParts.contains { old[field: $0.field] != new[field: $0.field] }
+    }
+
+    package func changes(from old: Record?, to new: Record?, inZone zone: Int64) -> (removed: [Bytes], added: [Bytes]) {
+        let after = new.map { keys(for: $0, inZone: zone) } ?? []
+        let changes = IndexKeys.difference(from: old.map { keys(for: $0, inZone: zone) } ?? [], to: after)
+        // A superseded index misses this write, so a search must find the record here by any of its words.
+        return predecessors.isEmpty ? changes : (changes.removed, after)
+    }
+
     package func keys(for record: Record, inZone zone: Int64) -> [Bytes] {
         IndexKeys.keys(for: record, keyParts: keyParts, prefix: keyPrefix(inZone: zone), words: Words())
     }

@@ -22,6 +22,8 @@ package struct StoredIndex: Sendable {
     package let splitter: String?
     /// The superseded indexes that this one is to replace.
     package var predecessors: [StoredIndex] = []
+    /// Whether a record's entries may be waiting in `IndexBacklogTable`.
+    package internal(set) var mayLag = false
 
     init(id: Int64, definition: IndexDefinition, state: IndexState, splitter: String?) {
         self.id = id

@@ -61,7 +61,9 @@ package struct TenantTable {
     /// A write must hold the tenant's catalog.
     func stamp(of id: Int64) throws -> Int64 {
         let stamps = connection.memory(Self.stamps)
-        let stamp = try stamps?[id] ?? connection.integer(Self.stampByID, id)
+        let stamp =
+            try stamps?[id]
+            ?? connection.remembered(id, from: Self.definition) { try connection.integer(Self.stampByID, id) }
         stamps?[id] = stamp
         return stamp
     }

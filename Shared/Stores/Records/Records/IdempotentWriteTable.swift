@@ -62,6 +62,9 @@ package struct IdempotentWriteTable {
         return try connection.first(select, written.home(forRowOf: user), user, key, read: Self.outcome)
     }
 
+    /// Has `find` ask the store again, for a write that has since waited for a lock.
+    package func forgetOutcomes() { connection.memory(Self.outcomes)?.forget() }
+
     func readAhead(_ keys: [Key], _ ahead: ReadAhead) throws {
         try ahead.first(select, forEach: keys.map { [$0.home, $0.user, $0.key] }) { index, row in
             connection.memory(Self.outcomes)?[keys[index]] = try row.map { [try Self.outcome($0)] } ?? []
@@ -79,6 +82,16 @@ package struct IdempotentWriteTable {
             Self.insertion, written.home(forRowOf: user), user, key, requestDigest, expiresAt,
             try reply.withoutContents.wire)
         connection.memory(Self.outcomes)?[Key(key, of: user, writing: written)] = nil
+    }
+
+    /// For a batch that is saved in several transactions, each of which adds to its outcome.
+    package func replace(
+        _ reply: RecordsReply, key: Text, requestDigest: Bytes, of user: Text, expiresAt: Int64, writing written: Home
+    ) throws {
+        try connection.run(
+            "DELETE FROM idempotent_writes WHERE home = $1 AND member = $2 AND key = $3", written.home(forRowOf: user),
+            user, key)
+        try add(reply, key: key, requestDigest: requestDigest, of: user, expiresAt: expiresAt, writing: written)
     }
 
     package func findLatest(in queue: Text, of user: Text, writing written: Home) throws -> Outcome? {

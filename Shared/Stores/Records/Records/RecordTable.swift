@@ -41,6 +41,21 @@ package struct RecordTable {
         return try connection.first(Self.byName, zone.home, zone.id, name, read: RecordRow.init)
     }
 
+    package func find(id: Int64, in home: Home) throws -> RecordRow? {
+        try connection.first(
+            "SELECT id, type, share, has_secrets, record FROM records WHERE home = $1 AND id = $2", home, id,
+            read: RecordRow.init)
+    }
+
+    /// How many bytes the record is stored in, or 0.
+    package func size(of name: Text, in zone: ZoneKey) throws -> Int {
+        Int(
+            try connection.integer(
+                "SELECT CAST(length(record) AS BIGINT) FROM records WHERE home = $1 AND zone = $2 AND name = $3",
+                zone.home,
+                zone.id, name))
+    }
+
     /// As `find`, and nobody else can change the record until this transaction ends.
     package func claim(_ name: Text, in zone: ZoneKey) throws -> RecordRow? {
         if let known = known?.recall(name, in: zone) { return known.row }

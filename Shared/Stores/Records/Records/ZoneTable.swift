@@ -54,9 +54,11 @@ package struct ZoneTable {
     package func find(_ id: ZoneID, tenant: Int64) throws -> Zone? {
         let address = Address(id, tenant: tenant)
         if let known = knownKey(at: address).flatMap({ connection.memory(Self.zones)?[$0] }) { return known }
-        return try claims(id)
-            ? connection.first(Self.claimByAddress, address.home, id.owner, id.name, read: Self.claimedZone)
-            : connection.first(Self.byAddress, address.home, id.owner, id.name, read: Self.zone)
+        return try connection.remembered(address, from: Self.definition) {
+            try claims(id)
+                ? connection.first(Self.claimByAddress, address.home, id.owner, id.name, read: Self.claimedZone)
+                : connection.first(Self.byAddress, address.home, id.owner, id.name, read: Self.zone)
+        }
     }
 
     package func find(_ key: ZoneKey) throws -> Zone? {

@@ -1,0 +1,35 @@
+import VirgaDomain
+import VirgaSQL
+import VirgaWire
+
+/// A request whose write takes its tenant's turn for the writer.
+protocol TenantRequest {
+    var tenant: Tenant { get }
+}
+
+/// One that names its tenant through its caller.
+protocol CallersRequest: TenantRequest {
+    var caller: Caller { get }
+}
+
+extension CallersRequest {
+    var tenant: Tenant { caller.tenant }
+}
+
+extension Turn {
+    init(of request: some Sendable) { self = (request as? any TenantRequest).map { Turn($0.tenant) } ?? .common }
+}
+
+extension CheckSubscriptionsRequest: CallersRequest {}
+extension ModifyZonesRequest: CallersRequest {}
+extension ResolveSharesRequest: CallersRequest {}
+extension RevivalRequest: CallersRequest {}
+extension ShareAccessRequest: CallersRequest {}
+extension ShareReference: CallersRequest {}
+
+extension ImportRequest: TenantRequest {}
+extension InterestStatement: TenantRequest {}
+extension RequestIndexesRequest: TenantRequest {}
+extension TestRulesRequest: TenantRequest {}
+extension UndoRequest: TenantRequest {}
+extension UserReference: TenantRequest {}
