@@ -57,12 +57,13 @@ extension Routes {
         for caller: Caller, waiting: @escaping @Sendable (DatabaseView) throws -> Void,
         read: @escaping @Sendable (DatabaseView) throws -> Reply
     ) async throws -> Reply {
-        let reply = try await readers.read {
+        let turn = Turn(caller.tenant)
+        let reply = try await readers.read(turn: turn) {
             $0.isDistributed && caller.scope == .shared ? nil : try read(DatabaseView(caller, in: $0))
         }
         if let reply { return reply }
-        try await writer.write { try waiting(DatabaseView(caller, in: $0)) }
-        return try await readers.read { try read(DatabaseView(caller, in: $0)) }
+        try await writer.write(turn: turn) { try waiting(DatabaseView(caller, in: $0)) }
+        return try await readers.read(turn: turn) { try read(DatabaseView(caller, in: $0)) }
     }
 
     func serveOtherServices() {
