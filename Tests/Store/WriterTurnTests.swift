@@ -54,6 +54,28 @@ struct WriterTurnTests {
         #expect(try await queue.value.last?.get() == true)
     }
 
+    @Test func anotherTenantsReadOvertakesALongQueue() async throws {
+        let store = try await Backend.sqlite.newStore(Self.format)
+        let isAnswered = Mutex(false)
+        let readers = store.readers
+        let isLater: @Sendable (SQLConnection) -> Bool = { _ in
+            if isAnswered.withLock({ $0 }) { return true }
+            usleep(20_000)
+            return false
+        }
+        try await withThrowingTaskGroup(of: Bool.self) { queue in
+            for _ in 0..<2000 { queue.addTask { try await readers.read(turn: Turn("busy"), isLater) } }
+            try await waitUntil("the reads are queued") { await readers.backlog > 1000 }
+
+            try await readers.read(turn: Turn("other")) { _ in }
+            isAnswered.withLock { $0 = true }
+
+            var overtaken = 0
+            for try await wasLater in queue where wasLater { overtaken += 1 }
+            #expect(overtaken > 900)
+        }
+    }
+
     @Test(arguments: Backend.allCases) func aFailureUndoesOnlyItsOwnWrites(on backend: Backend) async throws {
         let store = try await backend.newStore(Self.format)
 

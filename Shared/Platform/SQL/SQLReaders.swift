@@ -38,7 +38,7 @@ package final class SQLReaders: Sendable {
         turn: Turn = .common, _ work: @escaping @Sendable (SQLConnection) throws -> Value
     ) async throws -> Value {
         switch engine {
-        case .sqlite(let readers): try await readers.read(by: .current, work)
+        case .sqlite(let readers): try await readers.read(turn: turn, by: .current, work)
         case .postgres(let pool): try await pool.transaction(.snapshot, turn: turn, by: .current, work)
         }
     }

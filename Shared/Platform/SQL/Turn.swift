@@ -1,4 +1,4 @@
-/// Whose share of a store's writer some work counts against, which is usually a tenant's.
+/// Whose share of a store's writer or readers some work counts against, which is usually a tenant's.
 package struct Turn: Hashable, Sendable {
     /// For work that is nobody's in particular.
     package static let common = Turn("")

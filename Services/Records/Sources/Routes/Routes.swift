@@ -91,7 +91,7 @@ struct Routes {
     func reading<Request, Reply>(
         _ method: RPCMethod<Request, Reply>, _ work: @escaping @Sendable (Request, SQLConnection) throws -> Reply
     ) {
-        rpc.serve(method) { request in try await readers.read { try work(request, $0) } }
+        rpc.serve(method) { request in try await readers.read(turn: Turn(of: request)) { try work(request, $0) } }
     }
 
     func writing<Request, Reply>(

@@ -2,7 +2,7 @@ import VirgaDomain
 import VirgaSQL
 import VirgaWire
 
-/// A request whose write takes its tenant's turn for the writer.
+/// A request that takes its tenant's turn for the writer or a reader.
 protocol TenantRequest {
     var tenant: Tenant { get }
 }
@@ -21,12 +21,16 @@ extension Turn {
 }
 
 extension CheckSubscriptionsRequest: CallersRequest {}
+extension DiscoverUsersRequest: CallersRequest {}
+extension HistoryRequest: CallersRequest {}
+extension LookupZonesRequest: CallersRequest {}
 extension ModifyZonesRequest: CallersRequest {}
 extension ResolveSharesRequest: CallersRequest {}
 extension RevivalRequest: CallersRequest {}
 extension ShareAccessRequest: CallersRequest {}
 extension ShareReference: CallersRequest {}
 
+extension ExportRequest: TenantRequest {}
 extension ImportRequest: TenantRequest {}
 extension InterestStatement: TenantRequest {}
 extension RequestIndexesRequest: TenantRequest {}

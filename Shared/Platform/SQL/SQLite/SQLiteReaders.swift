@@ -7,6 +7,7 @@ final class SQLiteReaders: Sendable {
     }
 
     private let pool: WorkerPool<Slot>
+    private let turnstile: Turnstile
     private let path: String
     private let format: StoreFormat
 
@@ -14,15 +15,21 @@ final class SQLiteReaders: Sendable {
         self.path = path
         self.format = format
         pool = try WorkerPool(threads: threads) { Slot() }
+        // Each thread has its next read at hand, and the rest wait where they can be overtaken.
+        turnstile = Turnstile(places: 2 * threads)
     }
 
-    var backlog: Int { pool.backlog }
+    @EventLoop var backlog: Int { pool.backlog + turnstile.backlog }
 
     @EventLoop
-    func read<Value: Sendable>(by deadline: Deadline?, _ work: @escaping @Sendable (SQLConnection) throws -> Value)
+    func read<Value: Sendable>(
+        turn: Turn, by deadline: Deadline?, _ work: @escaping @Sendable (SQLConnection) throws -> Value
+    )
         async throws -> Value
     {
-        try await pool.run { [self] slot in
+        await turnstile.enter(turn)
+        defer { turnstile.leave() }
+        return try await pool.run { [self] slot in
             try deadline?.check()
             let driver = try slot.driver ?? open()
             slot.driver = driver
