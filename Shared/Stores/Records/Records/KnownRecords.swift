@@ -66,7 +66,10 @@ struct KnownRecords {
         }
     }
 
-    func has(_ name: Text, in zone: ZoneKey) -> Bool { entries[Name(zone: zone, name: name)] != nil }
+    func has(_ name: Text, in zone: ZoneKey) -> Bool { peek(name, in: zone) != nil }
+
+    /// For an estimate, since it may no longer be true.
+    func peek(_ name: Text, in zone: ZoneKey) -> Entry? { entries[Name(zone: zone, name: name)] }
 
     /// What may have changed is told only once, so that whoever takes a lock and looks again sees the table.
     func recall(_ name: Text, in zone: ZoneKey) -> Entry? {

@@ -49,7 +49,8 @@ package struct RecordTable {
 
     /// How many bytes the record is stored in, or 0.
     package func size(of name: Text, in zone: ZoneKey) throws -> Int {
-        Int(
+        if let known = known?.peek(name, in: zone) { return known.row?.bytes.count ?? 0 }
+        return Int(
             try connection.integer(
                 "SELECT CAST(length(record) AS BIGINT) FROM records WHERE home = $1 AND zone = $2 AND name = $3",
                 zone.home,
