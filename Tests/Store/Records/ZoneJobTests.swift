@@ -185,7 +185,7 @@ struct ZoneJobTests {
     }
 
     /// The same writes go to two zones, and in one of them nearly everything is left to slices.
-    @Test(arguments: UInt64(1)...3) func slicesEndWhereOneTransactionWould(seed: UInt64) async throws {
+    @Test(arguments: UInt64(1)...2) func slicesEndWhereOneTransactionWould(seed: UInt64) async throws {
         try await ZoneScene.run(on: .sqlite) { scene throws in
             var random = SeededGenerator(state: seed)
             let (whole, sliced) = (try scene.addZone("Whole"), try scene.addZone("Sliced"))

@@ -5,8 +5,8 @@ import VirgaDomain
 /// It is shared by a request's writers, and what an operation spent is not given back when that is undone. Only
 /// tests change the two sizes.
 final class WorkBudget {
-    /// About 1,000 small records or 2.5 MB, so that an ordinary write leaves nothing for later.
-    @TaskLocal static var ofRequest = 10_000
+    /// About 500 small records or 1 MB, so that an ordinary write leaves nothing for later.
+    @TaskLocal static var ofRequest = 5000
     /// A few milliseconds.
     @TaskLocal static var ofSlice = 1500
 
@@ -20,17 +20,17 @@ final class WorkBudget {
     var isSpent: Bool { left <= 0 }
 
     /// What it costs to read a row, or to rewrite it as it is.
-    static func cost(ofBytes bytes: Int) -> Int { 3 + bytes / 1024 }
+    static func cost(ofBytes bytes: Int) -> Int { 3 + bytes / 512 }
 
     /// What it costs to store or delete a record with its index entries and links, but without its feeds.
     static func cost(ofWriting bytes: Int) -> Int { 7 + bytes / 256 }
 
     func spend(_ units: Int) { left -= units }
 
-    /// Starts the budget over, once.
+    /// Grants twice as much again, once.
     func drawReserve() -> Bool {
         guard hasReserve else { return false }
-        (left, hasReserve) = (Self.ofRequest, false)
+        (left, hasReserve) = (2 * Self.ofRequest, false)
         return true
     }
 
