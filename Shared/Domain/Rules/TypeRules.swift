@@ -59,8 +59,10 @@ package struct UniqueSet: Sendable, Equatable {
     package var index: IndexDefinition { IndexDefinition(parts: fields.map { IndexPart($0) }) }
 
     /// The record's values, each as an `OrderedKey`, in which equal values are equal bytes.
-    package func keys(of record: Record) -> [[UInt8]]? {
-        let values = fields.compactMap { record[field: $0.name] }.filter { $0.compare(to: $0) == 0 }
+    package func keys(of record: Record) -> [[UInt8]]? { Self.keys(of: record, in: fields.map(\.name)) }
+
+    package static func keys(of record: Record, in fields: [String]) -> [[UInt8]]? {
+        let values = fields.compactMap { record[field: $0] }.filter { $0.compare(to: $0) == 0 }
         return values.count == fields.count ? values.map(OrderedKey.encode) : nil
     }
 }

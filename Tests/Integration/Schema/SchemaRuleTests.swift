@@ -163,6 +163,22 @@ import VirgaJSON
         #expect(outcomes.joined().sorted() == ["OK"] + Array(repeating: "UNIQUE_FIELD_ERROR", count: 11))
     }
 
+    @Test func aTypeTooLargeForOneTransactionIsCheckedFirst() async throws {
+        let container = try await Container()
+        try await container.importSchema(Self.plain)
+        let ann = try await container.user("ann").inPrivate
+        let codes = numbered("code", 1700)
+        try await ann.apply(codes.map { Self.badge($0, $0) } + [Self.badge("twin", "code1699")])
+
+        let refused = try await container.importFile("DEFINE SCHEMA " + Self.unique)
+        #expect(refused.errors.contains("records 'code1699' and 'twin' have the same value"))
+        #expect(try await !container.exportSchema().contains("UNIQUE"))
+
+        try await ann.delete("twin")
+        try await container.importSchema(Self.unique)
+        #expect(try await ann.modify([Self.badge("twin", "code1699")]).outcomes == ["UNIQUE_FIELD_ERROR"])
+    }
+
     @Test func itCannotBeDeclaredOrDeployedOverDuplicates() async throws {
         let container = try await Container()
         try await container.importSchema(Self.plain)

@@ -141,9 +141,7 @@ struct RecordTableTests {
                 let page = try entries.page(of: 1, from: from, limit: 4)
                 (walked, place) = (walked + page.entries.map(\.record), page.next)
             }
-            var visited: [Int64] = []
-            try entries.visitRecords(of: 1, tenant: scene.tenant) { row, _ in visited.append(row.id) }
-            #expect(walked == ids && visited == ids)
+            #expect(walked == ids)
 
             place = start
             while let from = place { place = try entries.removeSome(of: 1, from: from, limit: 4) }

@@ -173,6 +173,24 @@ struct ZoneJobTests {
         }
     }
 
+    @Test(arguments: Backend.allCases) func aRepeatedValueEndsTheTrialOfAUniqueRule(on backend: Backend) async throws {
+        try await ZoneScene.run(on: backend) { scene throws in
+            let (zone, table) = (try Self.kitchen(in: scene), scene.connection.indexes)
+            let definition = IndexDefinition(parts: [IndexPart(field: "shelf")])
+            let tenant = try scene.catalog().id
+            let id =
+                try scene.catalog().indexes(of: "Jar").first { $0.definition == definition }?.id
+                ?? table.add(definition, type: "Jar", state: .ready, tenant: tenant)
+            try table.setTrial(of: id, from: 0, to: 7, tenant: tenant)
+            try SchemaWriter.restamp(scene.catalog(), in: scene.connection)
+
+            #expect(try scene.modify([.jar("first", on: "room"), .jar("loose")], in: zone.id) == nil)
+            #expect(try table.trial(of: id, tenant: tenant) == 7)
+            #expect(try scene.modify([.jar("second", on: "room")], in: zone.id) == nil)
+            #expect(try table.trial(of: id, tenant: tenant) == 0)
+        }
+    }
+
     @Test func tenantsTakeTurnsAndSoDoTheirZones() throws {
         let zones = [(1, 5), (1, 6), (1, 7), (2, 8)].map { (tenant: Int64, id: Int64) in
             ZoneKey(home: .public(of: tenant), id: id)

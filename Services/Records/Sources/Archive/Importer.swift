@@ -14,8 +14,9 @@ struct Importer {
     let view: DatabaseView
     let settings: WriteSettings
     let request: ImportRequest
-    /// Of the whole transaction.
+    /// Both are the whole transaction's.
     let budget: WorkBudget
+    let entryAllowance: DerivedRows.Allowance
 
     var connection: SQLConnection { view.connection }
     var catalog: Catalog { view.catalog }
@@ -55,7 +56,7 @@ struct Importer {
         let caller = Caller(
             tenant: request.tenant, scope: .public, user: Caller.administrator, device: nil, requestID: "",
             isAdministrator: true)
-        let budget = WorkBudget(2 * WorkBudget.ofSlice)
+        let (budget, allowance) = (WorkBudget(2 * WorkBudget.ofSlice), DerivedRows.Allowance())
         var results: [ImportResult] = []
         for entry in request.entries.dropFirst(start) {
             guard request.isDryRun || !budget.isSpent else { break }
@@ -64,7 +65,9 @@ struct Importer {
                 let result = try connection.undoingOnFailure {
                     // A new view each time, since an entry can change the schema.
                     let view = try DatabaseView(caller, in: connection)
-                    return try Importer(view: view, settings: settings, request: request, budget: budget).store(entry)
+                    return try Importer(
+                        view: view, settings: settings, request: request, budget: budget, entryAllowance: allowance
+                    ).store(entry)
                 }
                 results.append(result)
             } catch let skip as ImportSkip {
@@ -88,7 +91,7 @@ struct Importer {
         // A dry run could wait for ever, since its own jobs are never done.
         if !request.isDryRun { try known?.requireSettled() }
         var writer = quietWriter(for: try known ?? create(id))
-        writer.jobs.budget = budget
+        (writer.jobs.budget, writer.entryAllowance) = (budget, entryAllowance)
         defer { budget.spend(writer.work) }
         guard let record = entry.record else { return ImportResult(outcome: known == nil ? .created : .unchanged) }
         if record.type == RecordType.users.name { try createIfMissing(user: record.name) }

@@ -73,29 +73,4 @@ struct IndexBuilder {
     private func creationIndex(of type: String) -> StoredIndex? {
         catalog.indexes(of: type).first { $0.definition == .creationOrder }
     }
-
-    /// Finishes the set's index within this transaction, and throws if two records of a zone share its values.
-    func proveUnique(_ set: UniqueSet, of type: String) throws {
-        guard let index = catalog.indexes(of: type).first(where: { $0.definition == set.index }) else { return }
-        var allowance: Int
-        repeat { allowance = 20_000 } while try !advance(index.id, within: &allowance)
-        // Equal values are next to each other in the index, or at least among those cut to the same length.
-        var run: (zone: Int64, start: [Bytes], names: [[Bytes]: Text]) = (0, [], [:])
-        var (repeats, example) = (0, "")
-        try connection.indexEntries.visitRecords(of: index.id, tenant: catalog.id) { row, zone in
-            let record = try row.decoded()
-            guard let keys = set.keys(of: record) else { return }
-            let start = keys.map { Bytes($0.prefix(IndexKeys.maximumPartLength)) }
-            if run.zone != zone || run.start != start { run = (zone, start, [:]) }
-            guard let other = run.names.updateValue(record.name, forKey: keys) else { return }
-            repeats += 1
-            if repeats == 1 { example = "records \(other.quoted) and \(record.name.quoted) have the same value" }
-        }
-        guard repeats > 0 else { return }
-        let subject = set.fields.count == 1 ? "\(type).\(set.fields[0].name)" : "These fields of \(type)"
-        throw VirgaError(
-            .uniqueFieldError,
-            "\(subject) cannot be unique in \(catalog.tenant.environment.rawValue): \(example). "
-                + "\(repeats) stored \(repeats == 1 ? "record" : "records") would break \(set.rule)")
-    }
 }

@@ -50,12 +50,19 @@ struct SchemaWriter {
         let builder = try beginBuilding(added, within: Self.immediateBuild)
         for type in schema.types {
             let old = catalog.type(named: type.name)
-            for set in type.uniqueSets where old?.uniqueSets.contains(set) != true {
-                try builder.proveUnique(set, of: type.name)
+            let mayHaveRecords = !catalog.indexes(of: type.name).isEmpty
+            for set in type.uniqueSets where mayHaveRecords && old?.uniqueSets.contains(set) != true {
+                try UniqueProof(tenant: catalog.tenant, type: type.name, set: set).require(by: builder)
             }
             if !Set(type.counts).isSubset(of: old?.counts ?? []) {
                 try Recounter(connection: connection).begin(type.name, tenant: catalog.id)
             }
+        }
+        if catalog.hasTrials {
+            for index in catalog.indexesByType.values.joined() where index.isOnTrial {
+                try connection.indexes.endTrial(of: index.id, tenant: catalog.id)
+            }
+            try Self.restamp(catalog, in: connection)
         }
         return try Catalog.load(catalog.tenant, in: connection)
     }

@@ -37,9 +37,11 @@ extension Routes {
         _ work: @escaping @Sendable (Administration, Request) throws -> SchemaChange
     ) {
         rpc.serve(method) { request in
-            let change = try await writer.write { try work(Administration(connection: $0), request) }
+            let change = try await provingUniqueness {
+                try await writer.write { try work(Administration(connection: $0), request) }
+            }
             didWrite()
-            return try await readers.read(change.report)
+            return try await change.report(by: readers)
         }
     }
 
@@ -54,8 +56,10 @@ extension Routes {
             repeat {
                 let start = results.count
                 let stored = try await ZoneWait.retrying {
-                    try await writer.write(turn: Turn(request.tenant)) {
-                        try Importer.run(request, from: start, in: $0, settings: settings)
+                    try await provingUniqueness(isDryRun: request.isDryRun) {
+                        try await writer.write(turn: Turn(request.tenant)) {
+                            try Importer.run(request, from: start, in: $0, settings: settings)
+                        }
                     }
                 }
                 results += stored

@@ -26,7 +26,7 @@ struct ZoneWriter {
     var usage: UsageTally
     /// What its operations have come to, as `WriteWork` counts.
     var operationsWork = 0
-    let entryAllowance = DerivedRows.Allowance()
+    var entryAllowance = DerivedRows.Allowance()
     /// How many records it has deleted.
     var removalCount = 0
     /// Whom history names for these writes. Without one, it names each record's last writer.
@@ -75,6 +75,7 @@ struct ZoneWriter {
         -> RecordRow
     {
         try keepHistory(of: record, replacing: old)
+        if catalog.hasTrials { try endTrials(failedBy: record) }
         guard catalog.hasCounts else { return try store(record, bytes: bytes, replacing: old, share: share) }
         let row = try store(withCounts(record, replacing: old?.record), bytes: nil, replacing: old, share: share)
         try updateCounts(from: old?.record, to: record, ofType: record.type)

@@ -13,6 +13,8 @@ package final class Catalog: Sendable {
     /// When the installation was last restored or a container of this ID deleted, or 0.
     package let renewedAt: Int64
     package let indexesByType: [String: [StoredIndex]]
+    /// Whether some index `isOnTrial`.
+    package let hasTrials: Bool
     package let interests: TenantInterests
     /// The ID of each journal that is being kept.
     package let journals: [JournalKey: Int64]
@@ -87,7 +89,7 @@ package final class Catalog: Sendable {
         (id, tenant, isStrict, schema, incarnation) = (other.id, other.tenant, false, other.schema, other.incarnation)
         (indexesByType, stamp, typesByName) = (other.indexesByType, other.stamp, other.typesByName)
         (renewedAt, interests, countsBySource) = (other.renewedAt, other.interests, other.countsBySource)
-        journals = other.journals
+        (journals, hasTrials) = (other.journals, other.hasTrials)
     }
 
     private init(_ tenant: Tenant, row: TenantTable.Row, connection: SQLConnection) throws {
@@ -98,6 +100,7 @@ package final class Catalog: Sendable {
         typesByName = Dictionary(schema.types.map { ($0.name, $0) }) { first, _ in first }
         countsBySource = Dictionary(grouping: schema.types.flatMap(\.counts), by: \.source)
         indexesByType = try connection.indexes.active(in: id, of: typesByName)
+        hasTrials = indexesByType.values.contains { $0.contains(where: \.isOnTrial) }
         interests = try connection.interests.all(in: id)
         journals = try connection.journals.ids(in: id)
     }

@@ -6,14 +6,14 @@ import VirgaWords
 /// Which indexes each tenant has. Whoever adds one or changes its state must restamp the tenant.
 ///
 /// `cursor_home` and `cursor` say how far its building or removal has come. `splitter` names what made a word index's
-/// words.
+/// words. `trial` is a random number while a new `UNIQUE` is being proved on the index, and its negative once it has been.
 package struct IndexTable {
     package static let definition = TableDefinition(
         "indexes",
         columns: [
             .id, .integer("tenant"), .text("type"), .blob("index_definition"), .integer("state"),
             .text("splitter").optional,
-            .integer("cursor_home").optional, .blob("cursor").optional,
+            .integer("cursor_home").optional, .blob("cursor").optional, .integer("trial", default: 0),
         ], key: ["tenant", "id"],
         indexes: [.index("indexes_by_tenant", "tenant"), .index("unsettled_indexes", "id", where: "state <> 1")])
 
@@ -38,12 +38,13 @@ package struct IndexTable {
     /// Those that take writes, by record type.
     func active(in tenant: Int64, of types: [String: RecordType]) throws -> [String: [StoredIndex]] {
         let rows = try connection.all(
-            "SELECT id, type, index_definition, state, splitter FROM indexes WHERE tenant = $1 AND state <> $2 ORDER BY id",
+            "SELECT id, type, index_definition, state, splitter, trial FROM indexes WHERE tenant = $1 AND state <> $2 ORDER BY id",
             tenant, IndexState.dropped.rawValue
         ) { row in
             var index = StoredIndex(
                 id: row.integer(0), definition: try IndexDefinition(wire: row.bytes(2)),
                 state: IndexState(rawValue: row.integer(3)) ?? .building, splitter: row.isNull(4) ? nil : row.string(4))
+            index.isOnTrial = row.integer(5) != 0
             index.mayLag = types[row.string(1)]?.letsLag(index.definition) == true
             return (row.string(1), [index])
         }
@@ -106,6 +107,20 @@ package struct IndexTable {
         try connection.run(
             "UPDATE indexes SET cursor_home = $3, cursor = $4 WHERE tenant = $1 AND id = $2", tenant, id, place.home,
             place.key)
+    }
+
+    package func trial(of id: Int64, tenant: Int64) throws -> Int64 {
+        try connection.integer("SELECT trial FROM indexes WHERE tenant = $1 AND id = $2", tenant, id)
+    }
+
+    /// It does nothing unless the trial is still `old`.
+    package func setTrial(of id: Int64, from old: Int64, to new: Int64, tenant: Int64) throws {
+        try connection.run(
+            "UPDATE indexes SET trial = $4 WHERE tenant = $1 AND id = $2 AND trial = $3", tenant, id, old, new)
+    }
+
+    package func endTrial(of id: Int64, tenant: Int64) throws {
+        try connection.run("UPDATE indexes SET trial = 0 WHERE tenant = $1 AND id = $2", tenant, id)
     }
 
     package func dropAll(in tenant: Int64) throws {

@@ -24,6 +24,8 @@ package struct StoredIndex: Sendable {
     package var predecessors: [StoredIndex] = []
     /// Whether a record's entries may be waiting in `IndexBacklogTable`.
     package internal(set) var mayLag = false
+    /// Whether saves must say if they repeat a value, because a `UNIQUE` is being proved on it.
+    package internal(set) var isOnTrial = false
 
     init(id: Int64, definition: IndexDefinition, state: IndexState, splitter: String?) {
         self.id = id

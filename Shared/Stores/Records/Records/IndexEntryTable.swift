@@ -7,6 +7,8 @@ package struct EntryPlace: Equatable, Sendable {
     package let home: Home
     /// Empty for the start of the home.
     package let key: Bytes
+
+    package static func start(of tenant: Int64) -> EntryPlace { EntryPlace(home: .public(of: tenant), key: []) }
 }
 
 /// An entry, and the record that it leads to.
@@ -168,24 +170,6 @@ package struct IndexEntryTable {
     package func count(of index: Int64, before place: EntryPlace) throws -> Int64 {
         try count(of: index, fromHome: .public(of: place.home.tenant), through: Home(number: place.home.number - 1))
             + count(from: Self.keys(of: index).lower, before: place.key, in: place.home)
-    }
-
-    /// Visits the index's records in zones that have not been deleted: zone by zone, and in the index's order within each.
-    package func visitRecords(of index: Int64, tenant: Int64, _ visit: (RecordRow, _ zone: Int64) throws -> Void) throws
-    {
-        let keys = Self.keys(of: index)
-        try connection.scan(
-            """
-            SELECT r.id, r.type, r.share, r.has_secrets, r.record, r.zone
-            FROM homes h CROSS JOIN index_entries e CROSS JOIN records r CROSS JOIN zones z
-            WHERE h.home BETWEEN $1 AND $2 AND e.home = h.home AND e.key >= $3 AND e.key < $4
-                AND r.home = e.home AND r.id = e.record AND z.home = r.home AND z.id = r.zone AND z.is_deleted = 0
-            ORDER BY h.home, e.key
-            """, Home.public(of: tenant), Home.last(of: tenant), keys.lower, keys.upper
-        ) { row in
-            try visit(RecordRow(row: row), row.integer(5))
-            return true
-        }
     }
 
     // MARK: For `virga check`
