@@ -80,7 +80,7 @@ import VirgaJSON
         try await server.database?.run(
             """
             SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_database d ON d.oid = database
-            WHERE locktype = 'advisory' AND objsubid = 2 AND datname = current_database()
+            WHERE locktype = 'advisory' AND classid = 8470 AND objsubid = 2 AND datname = current_database()
             """)
         try await waitUntil("collection resumes") { try await server.objectsAfterCollecting() == 1 }
         try Data().write(to: URL(filePath: done))

@@ -17,9 +17,10 @@ def store_of(suite):
     return suite.data / "records/records.sqlite"
 
 
-def delete(notes, names):
+def delete(notes, names, **where):
     operations = [{"operationType": "forceDelete", "record": {"recordName": name}} for name in names]
-    return [record.get("deleted") for record in notes.call("records/modify", {"operations": operations})["records"]]
+    results = notes.call("records/modify", {"operations": operations} | where)["records"]
+    return [record.get("deleted") for record in results]
 
 
 def make_unshrinkable(suite):
@@ -62,17 +63,28 @@ class FullDisk(unittest.TestCase):
         wait_until("the store has shrunk", lambda: store_of(self.suite).stat().st_size < store_bytes, 60)
         wait_until("the disk has room", lambda: shutil.disk_usage(self.suite.data).free > 4 << 20, 60)
 
-    def test_records_are_deleted_from_a_disk_that_they_filled(self):
+    def follow_deletions(self):
+        """So that a deletion writes its record to the outbox."""
         subscription = {"subscriptionType": "query", "query": {"recordType": "Note"}, "firesOn": ["delete"]}
         self.notes.save("kept", text="before")
         self.notes.call(
             "subscriptions/modify", {"operations": [{"operationType": "create", "subscription": subscription}]}
         )
         self.notes.courier_url()
+
+    def test_an_atomic_deletion_that_outgrows_the_reserve_is_refused(self):
+        self.change_zone("create")
+        self.follow_deletions()
+        names = self.fill_with(self.save_in_zone)
+        with self.suite.full_disk():
+            self.assertRaisesRegex(Refusal, "delete less at once", delete, self.notes, names, zoneID=ZONE)
+            self.assertEqual(set(delete(self.notes, names[:20], zoneID=ZONE)), {True})
+
+    def test_records_are_deleted_from_a_disk_that_they_filled(self):
+        self.follow_deletions()
         names = self.fill_with(self.save_note)
         self.assertGreater(len(names), 50)
         with self.suite.full_disk():
-            self.assertRaisesRegex(Refusal, "delete less at once", delete, self.notes, names)
             for start in range(0, len(names), 20):
                 self.assertEqual(set(delete(self.notes, names[start : start + 20])), {True})
             self.assert_space_returns()
