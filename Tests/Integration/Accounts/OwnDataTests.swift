@@ -58,7 +58,9 @@ import VirgaJSON
         #expect(try await bob.inShared.databaseChanges(after: seen).changes == ["-Kitchen"])
         #expect(try await his.record("share").at("participants").elements.count == 1)
         try await waitUntil("the blob is collected") { try await bob.download(photo).status == 404 }
-        #expect(try await container.server.send("GET", device.courierURL).status == 404)
+        try await waitUntil("the device is dropped") {
+            try await container.server.send("GET", device.courierURL).status == 404
+        }
         if let database = container.server.database {
             let rows = try await database.run(
                 """
