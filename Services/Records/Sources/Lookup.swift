@@ -26,7 +26,7 @@ extension DatabaseView {
 
     /// Their lengths mostly settle it. A refusal must not tell of a record that the caller cannot read, so it reads them.
     private func checkSize(of names: ArraySlice<Text>, after start: Int, in zone: Zone) throws {
-        let most = try names.reduce(start) { try $0 + connection.records.length(of: $1, in: zone.key) }
+        let most = try names.reduce(start) { try $0 + connection.records.size(of: $1, in: zone.key) }
         guard most > Limits.lookupBytes else { return }
         var size = start
         for (name, times) in Dictionary(names.map { ($0, 1) }, uniquingKeysWith: +) {

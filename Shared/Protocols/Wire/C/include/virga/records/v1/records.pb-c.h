@@ -230,7 +230,7 @@ struct  Virga__Records__V1__ModifyOutcomes
   size_t n_outcomes;
   Virga__Records__V1__RecordsOutcome **outcomes;
   /*
-   * The store runs writes side by side, so a batch would only make one caller wait for another.
+   * A call may wait for a lock in this store, so a slow batch should not hold up the calls that follow it.
    */
   protobuf_c_boolean has_prefers_single_calls;
   protobuf_c_boolean prefers_single_calls;
