@@ -64,13 +64,15 @@ def count_statements(build: Path, workers: int, prints_them: bool, stack: ExitSt
 
 
 def transactions_of(request: Request, virga: Virga, relay: Relay, user: User, tenant: int) -> list[Transaction]:
-    """Those that ran within the request, and named its user's home, or else the public one if it goes there."""
+    """Those that began within the request, and named its user's home, or else the public one if it goes there."""
     homes = [home_of(user.record_name, tenant), *([tenant << 32] if "/public/" in request.path else [])]
     relay.transactions.clear()
     start = time.monotonic()
     virga.check(request)
     end = time.monotonic()
-    within = [each for each in list(relay.transactions) if start <= each.began and each.ended <= end]
+    # A read does not wait for its COMMIT.
+    time.sleep(0.02)
+    within = [each for each in list(relay.transactions) if start <= each.began <= end]
     return [each for each in within if any(home.to_bytes(8) in each.values for home in homes)]
 
 

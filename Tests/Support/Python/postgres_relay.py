@@ -73,6 +73,7 @@ class _Session(socketserver.BaseRequestHandler):
 
     def handle(self) -> None:
         self.current = Transaction()
+        self.is_answered = threading.Event()
         with socket.create_connection(self.server.target) as database:
             for each in database, self.request:
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -97,7 +98,12 @@ class _Session(socketserver.BaseRequestHandler):
                 self.current.statements.append(parts[0].decode())
                 # Virga asks not to be sent notices.
                 body = re.sub(rb"client_min_messages = \w+", b"client_min_messages = notice", body)
+            if kind == b"S":
+                self.is_answered.clear()
             send(database, kind, body)
+            # Virga does not wait for a read's COMMIT, and the next transaction must not be taken for part of that one.
+            if kind == b"S":
+                self.is_answered.wait(30)
 
     def pass_replies(self, database: socket.socket) -> None:
         for kind, body in messages(database, is_client=False):
@@ -110,4 +116,5 @@ class _Session(socketserver.BaseRequestHandler):
                     self.current.ended = time.monotonic()
                     self.server.transactions.append(self.current)
                     self.current = Transaction()
+                self.is_answered.set()
             send(self.request, kind, body)
