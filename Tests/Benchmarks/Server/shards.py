@@ -60,7 +60,7 @@ def count_statements(build: Path, workers: int, prints_them: bool, stack: ExitSt
         if prints_them:
             lines = [*own[-1].statements, *(f"{node}: {sql}" for node, sql in own[-1].commands)]
             print(f"\n{kind}", *("  " + " ".join(line.split())[:200] for line in lines), sep="\n")
-    print_table(f"Before the reply, with {workers} workers; means over {len(users)} users", rows)
+    print_table(f"For each request, with {workers} workers; means over {len(users)} users", rows)
 
 
 def transactions_of(request: Request, virga: Virga, relay: Relay, user: User, tenant: int) -> list[Transaction]:
