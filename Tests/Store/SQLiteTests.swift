@@ -37,6 +37,19 @@ import Testing
         }
     }
 
+    @Test func aStatementIsCompiledOnceWhateverItsValues() throws {
+        try withTemporaryFolder { folder throws in
+            let writer = try newWriter(at: folder + "/store.sqlite")
+            try writer.runScript("CREATE INDEX empty_jars ON jars (contents) WHERE contents = 0")
+
+            for contents in 0..<3 { try writer.connection.run("DELETE FROM jars WHERE contents = $1", contents) }
+
+            let statement = try #require(sqlite3_next_stmt(writer.handle, nil))
+            #expect(sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 0) == 3)
+            #expect(sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 0) == 0)
+        }
+    }
+
     @Test(arguments: [[2], [1, 2]]) func aCommitAsACheckpointBeginsIsNotLost(overtakenPasses: [Int]) throws {
         try withTemporaryFolder { folder throws in
             let path = folder + "/store.sqlite"

@@ -78,6 +78,8 @@ final class SQLiteDriver: SQLDriver {
         handle = opened
         self.path = path
         sqlite3_busy_timeout(handle, Self.busyMilliseconds)
+        // Otherwise a statement is compiled again at every run, if one of its values might suit a partial index.
+        _ = virga_sqlite_keep_plans(handle)
     }
 
     deinit {
