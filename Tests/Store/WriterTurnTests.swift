@@ -2,6 +2,7 @@ import Glibc
 import Synchronization
 import Testing
 import VirgaBasics
+import VirgaSystem
 
 @testable import VirgaSQL
 
@@ -32,48 +33,77 @@ struct WriterTurnTests {
         #expect(queue.isEmpty)
     }
 
-    @Test func anotherTenantsWriteIsCommittedBeforeMostOfALongQueue() async throws {
-        let store = try await Backend.sqlite.newStore(Self.format)
-        let hasBegun = Mutex(false)
-        let isAnswered = Mutex(false)
-        let queue = Task {
-            await store.writer.write(
-                each: Array(0..<3000), turn: { _ in Turn("busy") },
-                { _, _ -> Bool in
-                    hasBegun.withLock { $0 = true }
-                    if isAnswered.withLock({ $0 }) { return true }
-                    usleep(5000)
-                    return false
-                })
+    /// The order in which work ran. None runs until the gate is opened, so that a test can queue all of it first.
+    private final class Gate: Sendable {
+        private let state = Mutex((isOpen: false, order: [String]()))
+
+        var order: [String] { state.withLock { $0.order } }
+
+        func open() { state.withLock { $0.isOpen = true } }
+
+        func pass(_ name: String) {
+            state.withLock { $0.order.append(name) }
+            while !state.withLock({ $0.isOpen }) { usleep(5000) }
         }
-        try await waitUntil("the writer is busy") { hasBegun.withLock { $0 } }
+    }
 
-        try await store.writer.write(turn: Turn("other")) { try $0.run("INSERT INTO jars VALUES (1)") }
-        isAnswered.withLock { $0 = true }
+    @Test func anotherTenantsWriteOvertakesALongQueue() async throws {
+        let (writer, gate) = (try await Backend.sqlite.newStore(Self.format).writer, Gate())
+        defer { gate.open() }
 
-        #expect(try await queue.value.last?.get() == true)
+        async let busy = writer.write(each: Array(0..<100), turn: { _ in Turn("busy") }, { _, _ in gate.pass("busy") })
+        try await waitUntil("the writer is busy") { gate.order == ["busy"] }
+        async let other: Void = writer.write(turn: Turn("other")) { _ in gate.pass("other") }
+        try await waitUntil("the other write is queued") { await writer.backlog == 100 }
+        // So that the first write is longer than a transaction may work.
+        try await Task.sleep(for: .milliseconds(25))
+        gate.open()
+        _ = try await (busy, other)
+
+        #expect(gate.order.firstIndex(of: "other") == 1 && gate.order.count == 101)
     }
 
     @Test func anotherTenantsReadOvertakesALongQueue() async throws {
-        let store = try await Backend.sqlite.newStore(Self.format)
-        let isAnswered = Mutex(false)
-        let readers = store.readers
-        let isLater: @Sendable (SQLConnection) -> Bool = { _ in
-            if isAnswered.withLock({ $0 }) { return true }
-            usleep(20_000)
-            return false
+        let (readers, gate) = (try await Backend.sqlite.newStore(Self.format).readers, Gate())
+        defer { gate.open() }
+        func read(as name: String) -> Task<Void, any Error> {
+            EventLoop.task { try await readers.read(turn: Turn(name)) { _ in gate.pass(name) } }
         }
-        try await withThrowingTaskGroup(of: Bool.self) { queue in
-            for _ in 0..<2000 { queue.addTask { try await readers.read(turn: Turn("busy"), isLater) } }
-            try await waitUntil("the reads are queued") { await readers.backlog > 1000 }
 
-            try await readers.read(turn: Turn("other")) { _ in }
-            isAnswered.withLock { $0 = true }
+        var reads = (0..<100).map { _ in read(as: "busy") }
+        try await waitUntil("a read has begun") { gate.order == ["busy"] }
+        try await waitUntil("the rest are queued") { await readers.backlog == 99 }
+        reads.append(read(as: "other"))
+        try await waitUntil("the other read is queued") { await readers.backlog == 100 }
+        gate.open()
+        for read in reads { try await read.value }
 
-            var overtaken = 0
-            for try await wasLater in queue where wasLater { overtaken += 1 }
-            #expect(overtaken > 900)
+        // The thread had two at hand, and one more has its turn.
+        #expect(gate.order.firstIndex(of: "other") == 3)
+    }
+
+    /// Such a task lets others run at every `await`, even on its way into the line.
+    @Test func turnsHoldForTasksThatDoNotPreferTheLoop() async throws {
+        TestStore.eventLoop
+        let (turnstile, gate) = (Turnstile(places: 1), Gate())
+        gate.open()
+        func pass(as name: String) -> Task<Void, Never> {
+            Task {
+                await turnstile.enter(Turn(name))
+                gate.pass(name)
+                await turnstile.leave()
+            }
         }
+
+        await turnstile.enter(.common)
+        var tasks = (0..<100).map { _ in pass(as: "busy") }
+        try await waitUntil("they are queued") { await turnstile.backlog == 100 }
+        tasks.append(pass(as: "other"))
+        try await waitUntil("the other is queued") { await turnstile.backlog == 101 }
+        await turnstile.leave()
+        for task in tasks { await task.value }
+
+        #expect(gate.order.firstIndex(of: "other") == 1)
     }
 
     @Test(arguments: Backend.allCases) func aFailureUndoesOnlyItsOwnWrites(on backend: Backend) async throws {

@@ -50,7 +50,9 @@ package final class BytePipe {
 
     package func waitForRoom() async throws(Broken) {
         while isFull, end == nil {
-            await withUnsafeContinuation { continuation in whenWritable = { continuation.resume() } }
+            await EventLoop.wait(unless: !isFull || end != nil) { continuation in
+                whenWritable = { continuation.resume() }
+            }
         }
         guard end == nil else { throw Broken() }
     }
@@ -71,7 +73,9 @@ package final class BytePipe {
     /// The next bytes, or `nil` after the last.
     package func next() async throws(Broken) -> Bytes? {
         while buffer.isEmpty, end == nil {
-            await withUnsafeContinuation { continuation in whenReadable = { continuation.resume() } }
+            await EventLoop.wait(unless: !buffer.isEmpty || end != nil) { continuation in
+                whenReadable = { continuation.resume() }
+            }
         }
         if end == .broken { throw Broken() }
         guard !buffer.isEmpty else { return nil }

@@ -21,7 +21,7 @@ package final class StoreWakeup {
         guard case .postgres(let address) = try StoreLocation(of: format, settings: settings) else { return }
         channel = try PostgresServer.at(address).channel()
         channel?.listen(to: name) { [self] topics in
-            Task { @EventLoop in self.hear(topics) }
+            EventLoop.task { self.hear(topics) }
         }
     }
 

@@ -43,7 +43,9 @@ final class BlobWalk {
 
     /// Stops at the first error.
     func run(_ visit: @escaping @EventLoop @Sendable (BlobTable.Row) async throws -> Void) async throws {
-        for worker in (0..<Self.concurrency).map({ _ in Task { await self.work(visit) } }) { await worker.value }
+        for worker in (0..<Self.concurrency).map({ _ in EventLoop.task { await self.work(visit) } }) {
+            await worker.value
+        }
         if let failure { throw failure }
     }
 

@@ -72,7 +72,7 @@ final class ProviderDirectory {
 
     private func fetch(_ issuer: String, noOlderThan age: Int64) -> Task<Listing, any Error> {
         if let known = fetches[issuer], Clock.uptimeMilliseconds - known.startedAt < age { return known.task }
-        let fetch = Fetch(task: Task { try await Self.discover(issuer) })
+        let fetch = Fetch(task: EventLoop.task { try await Self.discover(issuer) })
         fetches[issuer] = fetch
         return fetch.task
     }

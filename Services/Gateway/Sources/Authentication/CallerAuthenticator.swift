@@ -105,7 +105,7 @@ final class CallerAuthenticator {
         var entry = entries[key]
         if entry.map({ $0.expiresAt < Clock.uptimeMilliseconds }) ?? true {
             if entries.count >= Self.capacity { forgetEverything() }
-            entry = Entry(Task { try await askRecords(key, requestID: request.id) })
+            entry = Entry(EventLoop.task { try await self.askRecords(key, requestID: request.id) })
             entries[key] = entry
         }
         guard let entry else { throw VirgaError.serverFault }

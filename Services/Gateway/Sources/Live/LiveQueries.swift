@@ -22,7 +22,7 @@ final class LiveQueries {
 
         fileprivate init(release: @escaping @EventLoop @Sendable () -> Void) { self.release = release }
 
-        deinit { Task { @EventLoop [release] in release() } }
+        deinit { EventLoop.task { [release] in release() } }
     }
 
     let index = TopicIndex()

@@ -85,7 +85,7 @@ private final class FCMConnection: ChannelConnection {
         if let kept, Clock.uptimeMilliseconds < kept.until { return kept.reply }
         let task =
             asking
-            ?? Task { @EventLoop in
+            ?? EventLoop.task { [self] in
                 let reply = await askForToken()
                 let life = if case .granted(_, let life) = reply { life } else { Self.failureLife }
                 (kept, asking) = ((reply, Clock.uptimeMilliseconds + life), nil)

@@ -56,7 +56,7 @@ final class Membership {
     func lease() async throws -> Lease {
         guard writer.isShared else { return .sole }
         if let answer, Clock.uptimeMilliseconds - answer.at < Self.renewal { return answer.lease }
-        let task = renewing ?? Task { try await renew() }
+        let task = renewing ?? EventLoop.task { try await self.renew() }
         renewing = task
         return try await task.value
     }

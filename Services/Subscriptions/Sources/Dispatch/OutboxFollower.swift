@@ -78,7 +78,7 @@ final class OutboxFollower {
             return max(0, Self.restAfterEmptyReply - Int(Clock.uptimeMilliseconds - start))
         }
         (round, held) = (Round(due: (new + held)[...]), [])
-        let helpers = (1..<min(Self.width, round.due.count)).map { _ in Task { await takeTurns() } }
+        let helpers = (1..<min(Self.width, round.due.count)).map { _ in EventLoop.task { await self.takeTurns() } }
         await takeTurns()
         for helper in helpers { await helper.value }
         if let failure = round.failure { throw failure }

@@ -70,8 +70,8 @@ final class PostgresPool {
     /// `isAwaited` is false for background work.
     func lease(for turn: Turn, by deadline: Deadline?, askedAt start: Int64, isAwaited: Bool) async throws -> Lease {
         if let refusal = Self.refusal(askedAt: start, by: deadline) { throw refusal }
-        if mayLease(turn), let free = idle.popLast() { return lend(free, to: turn) }
         return try await withUnsafeThrowingContinuation { continuation in
+            if mayLease(turn), let free = idle.popLast() { return continuation.resume(returning: lend(free, to: turn)) }
             lastWaiter += 1
             waiting[turn, default: []].append(
                 Waiter(

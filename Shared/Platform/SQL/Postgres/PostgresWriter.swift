@@ -53,11 +53,12 @@ final class PostgresWriter {
     ) async throws -> Value {
         guard let lane else { return try await pool.transaction(.write, turn: turn, by: deadline, work) }
         let start = Clock.uptimeMilliseconds
-        if lanes[lane] == nil {
+        func takeIfFree() -> Bool {
+            guard lanes[lane] == nil else { return false }
             lanes[lane] = []
-        } else {
-            await withUnsafeContinuation { lanes[lane]?.append($0) }
+            return true
         }
+        await EventLoop.wait(unless: takeIfFree()) { lanes[lane]?.append($0) }
         defer { if let next = lanes[lane]?.popFirst() { next.resume() } else { lanes[lane] = nil } }
         return try await pool.transaction(.write, turn: turn, by: deadline, askedAt: start, work)
     }

@@ -13,13 +13,17 @@ final class Turnstile {
 
     /// Call `leave` afterwards.
     func enter(_ turn: Turn) async {
-        guard freePlaces == 0 else {
-            freePlaces -= 1
-            return
+        await EventLoop.wait(unless: takeFreePlace()) { continuation in
+            if lines[turn] == nil { rotation.append(turn) }
+            lines[turn, default: []].append(continuation)
+            backlog += 1
         }
-        if lines[turn] == nil { rotation.append(turn) }
-        backlog += 1
-        await withUnsafeContinuation { lines[turn, default: []].append($0) }
+    }
+
+    private func takeFreePlace() -> Bool {
+        guard freePlaces > 0 else { return false }
+        freePlaces -= 1
+        return true
     }
 
     func leave() {

@@ -37,14 +37,28 @@ package actor EventLoop {
         Deadline.leaving { _ = Task.immediate(executorPreference: executor) { @EventLoop in await work() } }
     }
 
-    /// A task whose outcome can be awaited. Unlike `Task {}`, it never needs the global thread pool, which traps if it
-    /// has to start while the process has no file descriptor left.
-    @EventLoop package static func task<Value: Sendable>(
-        _ work: @escaping @EventLoop @Sendable () async throws -> Value
-    )
+    /// A task whose outcome can be awaited. Use it in place of `Task {}`, which lets other tasks run at every `await`, and
+    /// needs the global thread pool. That traps if it has to start while the process has no file descriptor left.
+    package static func task<Value: Sendable>(_ work: @escaping @EventLoop @Sendable () async throws -> Value)
         -> Task<Value, any Error>
     {
         Deadline.leaving { Task(executorPreference: executor) { try await work() } }
+    }
+
+    @discardableResult
+    package static func task<Value: Sendable>(_ work: @escaping @EventLoop @Sendable () async -> Value)
+        -> Task<Value, Never>
+    {
+        Deadline.leaving { Task(executorPreference: executor) { await work() } }
+    }
+
+    /// Suspends until `enqueue`'s continuation is resumed, unless `isNeedless`. Other tasks may run on the way into a
+    /// suspension, so a test that is made before it can be out of date by then.
+    @EventLoop package static func wait(
+        unless isNeedless: @autoclosure () -> Bool, _ enqueue: (UnsafeContinuation<Void, Never>) -> Void
+    ) async {
+        guard !isNeedless() else { return }
+        await withUnsafeContinuation { if isNeedless() { $0.resume() } else { enqueue($0) } }
     }
 
     /// Runs `work` when every task that can run has run, before the loop waits again.

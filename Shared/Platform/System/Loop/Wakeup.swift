@@ -16,10 +16,9 @@ package final class Wakeup {
 
     /// Returns when there have been more signals than `seen`, or the time is up.
     package func wait(after seen: Int, milliseconds: Int) async {
-        guard signals == seen, milliseconds > 0 else { return }
-        nextWaiter += 1
-        let waiter = nextWaiter
-        await withUnsafeContinuation { continuation in
+        await EventLoop.wait(unless: signals != seen || milliseconds <= 0) { continuation in
+            nextWaiter += 1
+            let waiter = nextWaiter
             waiters[waiter] = (continuation, EventLoop.after(milliseconds: milliseconds) { self.wake(waiter) })
         }
     }

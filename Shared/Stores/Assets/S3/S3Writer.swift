@@ -97,7 +97,7 @@ final class S3Writer: ObjectWriter {
         try await awaitPart()
         let part = request(
             "PUT", query: ["partNumber": "\(partTags.count + 1)", "uploadId": id], body: exchange(&buffer, with: []))
-        partInFlight = Task { [client = storage.client] in
+        partInFlight = EventLoop.task { [client = storage.client] in
             guard let tag = try await client.send(part).header("etag") else {
                 throw S3Error(unanswered: "a part's reply has no ETag")
             }

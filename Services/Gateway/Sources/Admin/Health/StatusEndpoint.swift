@@ -37,7 +37,7 @@ extension AdminAPI {
                 "version": CurrentProcess.version, "startedAt": startedAt, "services": states, "storage": tenants,
                 "traffic": monitor.samples, "failures": Array(monitor.failures.reversed()),
                 "slowQueries": Array(monitor.slowQueries.reversed()), "backups": backupLog?.summary,
-                "webhooks": try? await webhooks.value,
+                "webhooks": await webhooks.value,
             ])
         }
     }
