@@ -40,7 +40,7 @@ struct Housekeeping {
         case .revivals: try Reviver.advanceNext(in: connection, turns: turns)
         case .expiredHistory: try HistoryRemoval(connection: connection).expireSome(at: Clock.now, turns: turns)
         case .erasedHistory: try HistoryRemoval(connection: connection).continueErasure(turns: turns)
-        case .deletedMembers: try leaveShares(turns)
+        case .deletedMembers: try finishDeletingAccounts(turns)
         case .counts: try Recounter(connection: connection).advanceNext(turns: turns)
         case .zones:
             try inNextZone(turns, connection.zones.nextDeleted) { try ZoneWriter.purgeSome(of: $0, on: connection) }
@@ -59,11 +59,11 @@ struct Housekeeping {
         return true
     }
 
-    private func leaveShares(_ turns: Rotation) throws -> Bool {
+    private func finishDeletingAccounts(_ turns: Rotation) throws -> Bool {
         let next = try turns.next(
             tenant: { (next: (tenant: Int64, user: Text)) in next.tenant }, connection.deletedMembers.first)
         guard let (tenant, user) = next else { return false }
-        try Accounts(Catalog.load(id: tenant, in: connection).tenant, in: connection).continueLeavingShares(as: user)
+        try Accounts(Catalog.load(id: tenant, in: connection).tenant, in: connection).continueDeleting(user)
         return true
     }
 

@@ -6,6 +6,8 @@ package enum WriteWork {
     package static let limit = 20_000
     /// Of an operation, without its record's indexes and contents.
     package static let ofOperation = 2
+    /// Of someone who gains or loses access to a share.
+    package static let ofParticipant = 4
 
     /// Of reading or writing a record that is stored in this many bytes.
     package static func of(_ record: Record, bytes: Int) -> Int {

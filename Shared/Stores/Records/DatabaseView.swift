@@ -70,18 +70,26 @@ package struct DatabaseView {
         let id = try requested.resolved(for: caller)
         let zone = memo?.zone?.id == id ? memo?.zone : try connection.zones.find(id, tenant: catalog.id)
         memo?.zone = zone
-        guard let visible = try zone.flatMap(withAccess) else { throw VirgaError.zoneNotFound }
-        return visible
+        if let visible = try zone.flatMap(withAccess) { return visible }
+        if id.isDefault, caller.scope == .private { try requireResetFinished() }
+        throw VirgaError.zoneNotFound
     }
 
     package func possiblyBusyZones() throws -> [Zone] {
         guard caller.scope == .shared else {
             let owner = try ZoneID.callersDefault.resolved(for: caller).owner
-            return try connection.zones.all(ownedBy: owner, tenant: catalog.id)
+            let zones = try connection.zones.all(ownedBy: owner, tenant: catalog.id)
+            if !zones.contains(where: \.id.isDefault) { try requireResetFinished() }
+            return zones
         }
         return try connection.shareAccess.zones(sharedWith: caller.signedInUser(), tenant: catalog.id).compactMap {
             try connection.zones.find($0).flatMap(withAccess)
         }
+    }
+
+    /// After a reset, a job of the public zone makes the users' default zones again.
+    private func requireResetFinished() throws {
+        try connection.zones.find(.publicDefault, tenant: catalog.id)?.requireSettled()
     }
 
     private func withAccess(_ zone: Zone) throws -> Zone? {

@@ -84,7 +84,8 @@ struct AccountTableTests {
 
             #expect(try digests(of: "ann") == [[0], [1], [2]] && digests(of: "bob").isEmpty)
             #expect(try writes.removeExpired(at: 9, limit: 1) == 1 && digests(of: "ann") == [[1], [2]])
-            try writes.removeAll(of: "ann", tenant: tenant)
+            #expect(try writes.removeSome(of: "ann", tenant: tenant, limit: 1) == 1 && digests(of: "ann").count == 1)
+            #expect(try writes.removeSome(of: "ann", tenant: tenant, limit: 2) == 1)
             #expect(try digests(of: "ann").isEmpty)
         }
     }

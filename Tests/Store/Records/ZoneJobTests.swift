@@ -147,10 +147,70 @@ struct ZoneJobTests {
             try ZoneScene.within(0) { try accounts.delete("bob") }
             #expect(try scene.connection.deletedMembers.first(from: 0)?.user == "bob")
 
-            try accounts.continueLeavingShares(as: "bob")
+            try accounts.continueDeleting("bob")
 
             #expect(try scene.connection.participants.all(of: share).isEmpty)
             #expect(try scene.connection.deletedMembers.first(from: 0)?.user == nil)
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func aDeletedAccountsIdempotencyKeysGoInSlices(on backend: Backend) async throws
+    {
+        try await ZoneScene.run(on: backend) { scene throws in
+            let (connection, accounts) = (scene.connection, try Accounts(scene.tenant, in: scene.connection))
+            let (home, reply) = (
+                Home.public(of: try scene.catalog().id), RecordsReply(zone: .publicDefault, results: [])
+            )
+            for key in Self.jars {
+                try connection.idempotentWrites.add(
+                    reply, key: key, requestDigest: [1], of: "bob", expiresAt: .max, writing: home)
+            }
+            var left: [Int] = []
+            try ZoneScene.within(36) { () throws in
+                try accounts.delete("bob")
+                while try connection.deletedMembers.first(from: 0) != nil, left.count < 10 {
+                    try accounts.continueDeleting("bob")
+                    left.append(
+                        try Self.jars.count {
+                            try connection.idempotentWrites.find($0, of: "bob", writing: home) != nil
+                        })
+                }
+            }
+
+            #expect(left == [6, 0])
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func aResetGivesUsersTheirZonesAgainInSlices(on backend: Backend) async throws {
+        try await ZoneScene.run(on: backend) { scene throws in
+            let administration = Administration(connection: scene.connection)
+            _ = try Self.kitchen(in: scene)
+            try ZoneScene.within(1) { _ = try administration.resetDevelopment(of: scene.tenant.container) }
+
+            let cats = try scene.view(of: "cat", in: .private)
+            #expect(try scene.view().allZones().map(\.id.name) == [ZoneID.defaultName])
+            #expect(throws: VirgaError.zoneBusy) { try cats.zone(.callersDefault) }
+            #expect(throws: VirgaError.zoneBusy) { try cats.allZones() }
+            #expect(throws: VirgaError.zoneBusy) { try scene.view(of: "ann", in: .public).zone(.publicDefault) }
+            try scene.connection.users.add("dan", alias: nil, tenant: scene.catalog().id)
+            try administration.createDefaultZoneAndUserRecords(of: "dan", in: scene.catalog())
+
+            let publicZone = try scene.view(of: "ann", in: .public).possiblyBusyZone(.publicDefault)
+            #expect(try ZoneScene.within(1) { try scene.settle(publicZone) } == 3)
+            #expect(try Set(scene.shares(in: publicZone).keys) == ["ann", "bob", "cat", "dan"])
+            #expect(try Array(scene.shares(in: cats.zone(.callersDefault)).keys) == ["cat"])
+        }
+    }
+
+    @Test(arguments: Backend.allCases) func participantsCountTowardTheWorkOfABatch(on backend: Backend) async throws {
+        try await ZoneScene.run(on: backend) { scene throws in
+            let zone = try Self.kitchen(in: scene)
+            try scene.accept("share", in: zone, as: "cat")
+            var writer = try scene.view().writer(for: scene.view().zone(zone.id))
+
+            try writer.endShare(#require(try writer.existing("share")))
+
+            #expect(writer.operationsWork == 8)
         }
     }
 

@@ -18,7 +18,7 @@ extension Accounts {
         try connection.users.remove(user, tenant: catalog.id)
         try connection.removals.add(.account(user), tenant: catalog.id)
         let budget = WorkBudget()
-        if try !leaveShares(as: user, within: budget) {
+        if try !leaveShares(as: user, within: budget) || !forgetWrites(of: user) {
             try connection.deletedMembers.add(user, tenant: catalog.id)
             Housekeeping.noteWork()
         }
@@ -31,7 +31,6 @@ extension Accounts {
         try HistoryRemoval(connection: connection).beginErasure(of: user, tenant: catalog.id)
         try connection.roles.removeAll(of: user, tenant: catalog.id)
         try connection.identities.removeAll(of: user, tenant: catalog.id)
-        try connection.idempotentWrites.removeAll(of: user, tenant: catalog.id)
         try connection.zoneChanges.removeAll(of: user, tenant: catalog.id)
         try connection.feeds.remove(of: user, tenant: catalog.id)
         try forgetLinks(to: account.email)
@@ -42,15 +41,21 @@ extension Accounts {
     }
 
     /// One slice of what `delete` left, unless an import has brought the account back.
-    func continueLeavingShares(as user: Text) throws {
+    func continueDeleting(_ user: Text) throws {
         try connection.lock(.zoneList(of: user), .exclusive)
         if try connection.users.find(user, tenant: catalog.id) == nil {
-            let isDone = try leaveShares(as: user, within: WorkBudget(WorkBudget.ofSlice))
+            let isDone = try leaveShares(as: user, within: WorkBudget(WorkBudget.ofSlice)) && forgetWrites(of: user)
             try connection.zoneChanges.removeAll(of: user, tenant: catalog.id)
             try connection.feeds.remove(of: user, tenant: catalog.id)
             guard isDone else { return }
         }
         try connection.deletedMembers.remove(user, tenant: catalog.id)
+    }
+
+    /// Removes a slice of the user's idempotency keys. Returns false if some may be left.
+    private func forgetWrites(of user: Text) throws -> Bool {
+        let limit = WorkBudget.ofSlice / 3
+        return try connection.idempotentWrites.removeSome(of: user, tenant: catalog.id, limit: limit) < limit
     }
 
     /// Returns false if the budget ran out first.

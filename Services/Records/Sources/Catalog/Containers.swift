@@ -40,7 +40,7 @@ extension Administration {
         for environment in Environment.allCases {
             let id = try connection.tenants.add(Tenant(container: container, environment: environment))
             try SchemaWriter(catalog: catalog(container, environment), connection: connection).store(.initial)
-            try createPublicZone(tenant: id)
+            _ = try connection.zones.add(.publicDefault, tenant: id)
             // Whoever was watching the last container of this ID is to miss nothing of this one.
             guard try connection.deletedContainers.time(of: container) > Clock.now - Limits.watchRetention else {
                 continue
@@ -49,9 +49,5 @@ extension Administration {
                 [.everything], of: .subscriptions, in: catalog(container, environment),
                 until: Clock.now + Limits.watchRetention)
         }
-    }
-
-    func createPublicZone(tenant: Int64) throws {
-        _ = try connection.zones.add(.publicDefault, tenant: tenant)
     }
 }

@@ -34,30 +34,6 @@ extension Administration {
         return SchemaChange(tenant: production.tenant, old: production.schema, new: schema, difference: difference)
     }
 
-    func resetDevelopment(of container: String) throws -> Empty {
-        let old = try catalog(container, .development)
-        try SchemaWriter.restamp(old, in: connection)
-        try connection.zones.markAllDeleted(in: old.id)
-        try connection.shares.removeAll(in: old.id)
-        try connection.participants.removeAll(in: old.id)
-        try connection.zoneChanges.removeAll(in: old.id)
-        try connection.feeds.removeAll(in: old.id)
-        try connection.idempotentWrites.removeAll(in: old.id)
-        try connection.tenants.renewIncarnation(of: old.id)
-        try connection.indexes.dropAll(in: old.id)
-        let fresh = try SchemaWriter(catalog: catalog(old.tenant), connection: connection).store(
-            catalog(container, .production).schema)
-        try createPublicZone(tenant: fresh.id)
-        try connection.outbox.add(
-            .reset(id: Random.bytes(16)), in: .public(of: fresh.id), of: fresh, isQuiet: true,
-            nowMicroseconds: Clock.nowMicroseconds)
-        for user in try connection.users.page(limit: .max, tenant: fresh.id) {
-            try createDefaultZoneAndUserRecords(of: user.name, in: fresh)
-        }
-        Housekeeping.noteWork()
-        return Empty()
-    }
-
     func indexes(of tenant: Tenant) throws -> IndexList {
         let catalog = try catalog(tenant)
         return IndexList(

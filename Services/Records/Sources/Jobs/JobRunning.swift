@@ -95,6 +95,7 @@ extension ZoneWriter {
         case .hide: try hideRecords(job)
         case .show: try showRecords(job)
         case .arrival: job
+        case .reset: try resettleUsers(job)
         }
     }
 

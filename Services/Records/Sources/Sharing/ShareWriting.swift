@@ -129,6 +129,7 @@ extension ZoneWriter {
         let (joined, left) = (after.subtracting(before), before.subtracting(after))
         feedsToUpdate.formUnion(joined.union(left))
         work += 6 * (joined.count + left.count)
+        operationsWork += WriteWork.ofParticipant * (joined.count + left.count)
         for member in joined { jobs.add(ZoneJob(.show, share, for: member)) }
         for member in left { jobs.add(ZoneJob(.hide, for: member)) }
         // Those who joined hear of the share's own record next; those who left no longer would.

@@ -1,7 +1,7 @@
 import VirgaBasics
 import VirgaSQL
 
-/// The deleted accounts that have yet to leave some of the shares that they had joined.
+/// The deleted accounts that have yet to leave some of the shares that they had joined, or still have idempotency keys.
 package struct DeletedMemberTable {
     package static let definition = TableDefinition(
         "deleted_members", columns: [.integer("home"), .blob("member")], key: ["home", "member"])

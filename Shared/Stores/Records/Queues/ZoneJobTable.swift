@@ -24,6 +24,8 @@ package struct ZoneJob: Sendable {
         case show
         /// Holds a departure's destination until that is done.
         case arrival
+        /// In the public zone after a reset: give each user their default zone and `Users` records again.
+        case reset
 
         package var backlog: Zone.Backlog { self == .hide || self == .show ? .feeds : .records }
     }
@@ -42,7 +44,7 @@ package struct ZoneJob: Sendable {
     }
 }
 
-/// The jobs that writes have left in custom zones. `Zone.backlog` says whether a zone has any.
+/// The jobs that writes have left unfinished. `Zone.backlog` says whether a zone has any.
 package struct ZoneJobTable {
     package static let definition = TableDefinition(
         "zone_jobs",

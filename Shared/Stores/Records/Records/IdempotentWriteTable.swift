@@ -131,9 +131,15 @@ package struct IdempotentWriteTable {
 
     static func key(of queue: Text) -> Text { Text("\n" + queue.string) }
 
-    package func removeAll(of user: Text, tenant: Int64) throws {
-        for home in [Home(of: user, tenant: tenant), .public(of: tenant)] {
-            try connection.run("DELETE FROM idempotent_writes WHERE home = $1 AND member = $2", home, user)
+    /// Returns how many it removed, which is less than `limit` only if none is left.
+    package func removeSome(of user: Text, tenant: Int64, limit: Int) throws -> Int {
+        try [Home(of: user, tenant: tenant), .public(of: tenant)].reduce(0) { removed, home in
+            try removed
+                + connection.change(
+                    """
+                    DELETE FROM idempotent_writes WHERE home = $1 AND member = $2
+                    AND key IN (SELECT key FROM idempotent_writes WHERE home = $1 AND member = $2 LIMIT $3)
+                    """, home, user, limit - removed)
         }
     }
 
