@@ -37,6 +37,8 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
         let name: LaneName
         var waiting: ArraySlice<Waiting> = []
         var inFlight = 0
+        /// In those RPCs.
+        var callsInFlight = 0
         var hasTurn = false
 
         init(_ name: LaneName) { self.name = name }
@@ -74,6 +76,7 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
 
     /// `bytes` is roughly the size of the call and its reply.
     func call(_ call: Batch.Call, in tenant: Tenant, requestID: String, bytes: Int) async throws -> Reply {
+        // The first attempt is made here, since `retrying` would cost every call a closure and a look at the clock.
         do { return try await enqueue(call, in: tenant, requestID: requestID, bytes: bytes) } catch let error
             as VirgaError where error.kind == .zoneBusy
         {
@@ -112,6 +115,14 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
             ? 2 * CurrentProcess.parallelism : CurrentProcess.parallelism
     }
 
+    /// Calls that are answered together come back together, so batches tend to merge into one, and the gateway and the
+    /// service would then each wait for the other. So a batch takes only its share of the lane's calls.
+    private func batchSize(in lane: Lane) -> Int {
+        guard lane.name.traffic == .batches else { return 1 }
+        let share = (lane.waiting.count + lane.callsInFlight - 1) / CurrentProcess.parallelism + 1
+        return min(max(share, 4), Self.callsPerBatch)
+    }
+
     /// After how many milliseconds a batch no longer holds up its lane: one may wait for a lock, or sit at a replica
     /// that has frozen.
     private func patience(in lane: Lane) -> Int? {
@@ -148,7 +159,7 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
         }
         var bytes = 0
         let batch = Array(
-            lane.waiting.prefix(lane.name.traffic == .batches ? Self.callsPerBatch : 1).prefix { call in
+            lane.waiting.prefix(batchSize(in: lane)).prefix { call in
                 defer { bytes += call.bytes }
                 return bytes < Self.bytesPerBatch
             })
@@ -159,10 +170,14 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
     private func send(_ batch: [Waiting], in lane: Lane) {
         guard let oldest = batch.first else { return }
         (inFlight, lane.inFlight) = (inFlight + 1, lane.inFlight + 1)
+        lane.callsInFlight += batch.count
         EventLoop.start { [self] in
             var isCounted = true
             let release: @EventLoop () -> Void = { [self] in
-                if exchange(&isCounted, with: false) { (inFlight, lane.inFlight) = (inFlight - 1, lane.inFlight - 1) }
+                if exchange(&isCounted, with: false) {
+                    (inFlight, lane.inFlight) = (inFlight - 1, lane.inFlight - 1)
+                    lane.callsInFlight -= batch.count
+                }
                 review(lane)
             }
             let timer = patience(in: lane).map { EventLoop.after(milliseconds: $0, release) }
@@ -195,7 +210,7 @@ final class CallCoalescer<Batch: CallBatch, Outcomes: OutcomeBatch> {
             let reply = try await client.call(
                 method, request, requestID: requestIDs, timeoutMilliseconds: timeout,
                 isRepeatable: request.isRepeatable, isLarge: batch[0].bytes >= LargeWork.bytes)
-            mayWaitForLocks = reply.prefersSingleCalls
+            mayWaitForLocks = reply.mayWaitForLocks
             guard reply.outcomes.count == batch.count else { throw VirgaError.serverFault }
             var (putOff, lone): ([Waiting], [Waiting]) = ([], [])
             for (call, outcome) in zip(batch, reply.outcomes) {

@@ -54,13 +54,17 @@ package final class QueriesProgram {
         }
         let rpc = try RPCServer(host)
         rpc.serve(AuthenticationService.authenticate) { [quickLane, signer] credentials in
-            try await quickLane.read { try Authenticator(signer: signer).authenticate(credentials, in: $0) }
+            try await quickLane.read(turn: Turn(credentials.tenant)) {
+                try Authenticator(signer: signer).authenticate(credentials, in: $0)
+            }
         }
         rpc.serve(AdministratorService.identify) { [quickLane] request in
             try await quickLane.read { try $0.administrators.identify(request.id) }
         }
         rpc.serve(QueryService.run) { [self] batch in
-            let (outcomes, indexRequests) = try await work(on: quickLane, readingAheadFor: batch.calls) { engine in
+            let (outcomes, indexRequests) = try await work(
+                on: quickLane, for: batch.calls.first?.caller.tenant, readingAheadFor: batch.calls
+            ) { engine in
                 let allowance = BatchAllowance(milliseconds: Budget.ofQuickBatch)
                 return batch.calls.map { call in
                     let result = Result {
@@ -117,7 +121,7 @@ package final class QueriesProgram {
         let latestStart = start + Int64(RPCClient.defaultTimeout) - 2 * budget.milliseconds
         let (result, indexRequests) = try await longLane.run(for: tenant) {
             guard Clock.uptimeMilliseconds < latestStart else { throw busy }
-            return try await work(on: longReaders) { engine -> Result<Reply, any Error> in
+            return try await work(on: longReaders, for: tenant) { engine -> Result<Reply, any Error> in
                 engine.mayWait = mayWait
                 return Result { try body(&engine) }
             }
@@ -127,11 +131,10 @@ package final class QueriesProgram {
     }
 
     func work<Value: Sendable>(
-        on lane: SQLReaders, readingAheadFor queries: [QueryRequest] = [],
+        on lane: SQLReaders, for tenant: Tenant?, readingAheadFor queries: [QueryRequest] = [],
         _ body: @escaping @Sendable (inout QueryEngine) -> Value
     ) async throws -> (Value, [RequestIndexesRequest]) {
-        let turn = queries.first.map { Turn($0.caller.tenant) } ?? .common
-        return try await lane.read(turn: turn) { [signer, cipher, budget] connection in
+        try await lane.read(turn: tenant.map(Turn.init) ?? .common) { [signer, cipher, budget] connection in
             try connection.readAhead(for: queries)
             var engine = QueryEngine(connection: connection, signer: signer, cipher: cipher, budget: budget)
             return (body(&engine), engine.indexRequests)

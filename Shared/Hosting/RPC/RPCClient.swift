@@ -13,6 +13,8 @@ package final class RPCClient {
     package nonisolated static let defaultTimeout = 15_000
     /// Well within a stopping replica's `--drain-delay`, so that calls have moved away before it closes.
     private static let probeInterval = 500
+    /// A reply is mostly stored records, which are only copied, so it can be larger than a request and still be quick.
+    private static let largeReplyBytes = 8 * LargeWork.bytes
 
     package let service: ServiceName
     private let replicas: [Replica]
@@ -46,7 +48,11 @@ package final class RPCClient {
             headers: [("Content-Type", "application/proto"), ("X-Request-ID", requestID ?? Random.uuid())],
             body: body, timeoutMilliseconds: timeout)
         let isRepeatable = isRepeatable || method.isRepeatable
-        return try await ZoneWait.retrying { try message(in: try await send(outgoing, isRepeatable: isRepeatable)) }
+        return try await ZoneWait.retrying {
+            let reply = try await send(outgoing, isRepeatable: isRepeatable)
+            guard reply.status == 200, reply.body.count >= Self.largeReplyBytes else { return try message(in: reply) }
+            return try await LargeWork.run { [body = reply.body] in try Reply(wire: body) }
+        }
     }
 
     /// Sends a plain HTTP request, whose `url` is a path on the service.

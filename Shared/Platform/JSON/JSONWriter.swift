@@ -7,6 +7,8 @@ package struct JSONWriter: ~Copyable {
     @usableFromInline var capacity: Int
     @usableFromInline var count = 0
     @usableFromInline package var needsComma: Bool
+    /// For JSON that is sent in pieces: the size at which one `isFull`.
+    package var pieceBytes = Int.max
 
     /// With another writer's `needsComma`, it goes on where that one stopped.
     package init(capacity: Int = 512, needsComma: Bool = false) {
@@ -23,7 +25,7 @@ package struct JSONWriter: ~Copyable {
         return writer.bytes
     }
 
-    package var byteCount: Int { count }
+    package var isFull: Bool { count >= pieceBytes }
     package var bytes: [UInt8] { Array(UnsafeBufferPointer(start: storage, count: count)) }
 
     package func withBytes(_ use: (UnsafeRawBufferPointer) -> Void) {

@@ -22,17 +22,20 @@ extension PiecewiseReply {
 
     consuming func response(to request: HTTPRequest) throws -> HTTPResponse {
         var reply = self
-        var json = JSONWriter(capacity: min(1000 + 3 * reply.recordBytes, JSONWriter.pieceBytes))
+        var json = JSONWriter(capacity: min(1000 + 3 * reply.recordBytes, Piece.first))
+        json.pieceBytes = Piece.first
         if try reply.write(to: &json) { return HTTPResponse(json: json.bytes) }
-        try request.holdReply(bytes: reply.recordBytes + 2 * JSONWriter.pieceBytes)
+        try request.holdReply(bytes: reply.recordBytes + 2 * Piece.first)
         let pipe = BytePipe()
         json.withBytes(pipe.write)
         EventLoop.start { [reply, needsComma = json.needsComma] in
             var rest = reply
             var json = JSONWriter(needsComma: needsComma)
+            json.pieceBytes = Piece.later
             do {
                 var isComplete = false
                 while !isComplete {
+                    await EventLoop.sleep(milliseconds: 0)
                     try await pipe.waitForRoom()
                     await rest.fetchMore()
                     isComplete = try rest.write(to: &json)
@@ -50,8 +53,9 @@ extension PiecewiseReply {
     }
 }
 
-extension JSONWriter {
-    fileprivate static let pieceBytes = 1 << 20
-
-    var isFull: Bool { byteCount >= Self.pieceBytes }
+private enum Piece {
+    /// A reply that fits is sent whole.
+    static let first = 1 << 20
+    /// Another request waits for one of these at each of its turns of the loop.
+    static let later = 128 << 10
 }

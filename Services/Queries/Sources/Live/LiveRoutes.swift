@@ -24,7 +24,8 @@ extension QueriesProgram {
 
     /// A call whose journal is not kept yet is put off, and the gateway sends it again.
     private func follow(_ batch: FollowBatch) async throws -> FollowOutcomes {
-        let (answer, indexRequests) = try await work(on: quickLane) { engine in
+        let (answer, indexRequests) = try await work(on: quickLane, for: batch.calls.first?.search.caller.tenant) {
+            engine in
             var follower = Follower()
             let allowance = BatchAllowance(milliseconds: Budget.ofQuickBatch)
             let outcomes = batch.calls.map { call in

@@ -39,7 +39,7 @@ extension Routes {
                 outcomes.append(RecordsOutcome(result, requestID: call.caller.requestID))
             }
             didWrite()
-            return ModifyOutcomes(outcomes: outcomes, prefersSingleCalls: writer.isShared)
+            return ModifyOutcomes(outcomes: outcomes, mayWaitForLocks: writer.isShared)
         }
     }
 

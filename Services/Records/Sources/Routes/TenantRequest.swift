@@ -30,6 +30,7 @@ extension RevivalRequest: CallersRequest {}
 extension ShareAccessRequest: CallersRequest {}
 extension ShareReference: CallersRequest {}
 
+extension Credentials: TenantRequest {}
 extension ExportRequest: TenantRequest {}
 extension ImportRequest: TenantRequest {}
 extension InterestStatement: TenantRequest {}

@@ -1968,7 +1968,7 @@ const ProtobufCMessageDescriptor virga__records__v1__modify_batch__descriptor =
   (ProtobufCMessageInit) virga__records__v1__modify_batch__init,
   NULL,NULL,NULL    /* reserved[123] */
 };
-static const protobuf_c_boolean virga__records__v1__modify_outcomes__prefers_single_calls__default_value = 0;
+static const protobuf_c_boolean virga__records__v1__modify_outcomes__may_wait_for_locks__default_value = 0;
 static const ProtobufCFieldDescriptor virga__records__v1__modify_outcomes__field_descriptors[2] =
 {
   {
@@ -1984,21 +1984,21 @@ static const ProtobufCFieldDescriptor virga__records__v1__modify_outcomes__field
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
   {
-    "prefers_single_calls",
+    "may_wait_for_locks",
     2,
     PROTOBUF_C_LABEL_OPTIONAL,
     PROTOBUF_C_TYPE_BOOL,
-    offsetof(Virga__Records__V1__ModifyOutcomes, has_prefers_single_calls),
-    offsetof(Virga__Records__V1__ModifyOutcomes, prefers_single_calls),
+    offsetof(Virga__Records__V1__ModifyOutcomes, has_may_wait_for_locks),
+    offsetof(Virga__Records__V1__ModifyOutcomes, may_wait_for_locks),
     NULL,
-    &virga__records__v1__modify_outcomes__prefers_single_calls__default_value,
+    &virga__records__v1__modify_outcomes__may_wait_for_locks__default_value,
     0,             /* flags */
     0,NULL,NULL    /* reserved1,reserved2, etc */
   },
 };
 static const unsigned virga__records__v1__modify_outcomes__field_indices_by_name[] = {
+  1,   /* field[1] = may_wait_for_locks */
   0,   /* field[0] = outcomes */
-  1,   /* field[1] = prefers_single_calls */
 };
 static const ProtobufCIntRange virga__records__v1__modify_outcomes__number_ranges[1 + 1] =
 {

@@ -27,7 +27,8 @@ package final class Arena {
     @inline(__always) func allocate(bytes: Int) -> UnsafeMutableRawPointer {
         let size = (bytes + 7) & ~7
         if size > room {
-            room = max(size, 4096 << min(blocks.count, 4))
+            // The largest blocks are mapped, so malloc gives them back to the kernel, and keeps none for each thread.
+            room = max(size, 4096 << min(blocks.count, 10))
             next = .allocate(byteCount: room, alignment: 8)
             blocks.append(next)
         }

@@ -26,11 +26,11 @@ package protocol OutcomeBatch: WireMessage {
     associatedtype Outcome: CallOutcome
 
     var outcomes: [Outcome] { get }
-    var prefersSingleCalls: Bool { get }
+    var mayWaitForLocks: Bool { get }
 }
 
 extension OutcomeBatch {
-    package var prefersSingleCalls: Bool { false }
+    package var mayWaitForLocks: Bool { false }
 }
 
 /// The reply or the error of one call in a batch.

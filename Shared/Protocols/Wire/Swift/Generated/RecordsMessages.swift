@@ -332,11 +332,11 @@ extension ModifyBatch: WireMessage {
 
 package struct ModifyOutcomes: Sendable {
     package var outcomes: [RecordsOutcome]
-    package var prefersSingleCalls: Bool
+    package var mayWaitForLocks: Bool
 
-    package init(outcomes: [RecordsOutcome] = [], prefersSingleCalls: Bool = false) {
+    package init(outcomes: [RecordsOutcome] = [], mayWaitForLocks: Bool = false) {
         self.outcomes = outcomes
-        self.prefersSingleCalls = prefersSingleCalls
+        self.mayWaitForLocks = mayWaitForLocks
     }
 }
 
@@ -348,14 +348,14 @@ extension ModifyOutcomes: WireMessage {
     package init(copying message: Virga__Records__V1__ModifyOutcomes) throws(WireError) {
         try self.init(
             outcomes: Wire.read(message.outcomes, count: message.n_outcomes),
-            prefersSingleCalls: Wire.read(message.prefers_single_calls) as Bool)
+            mayWaitForLocks: Wire.read(message.may_wait_for_locks) as Bool)
     }
 
     package func fill(_ message: inout Virga__Records__V1__ModifyOutcomes, in arena: Arena) {
         (message.outcomes, message.n_outcomes) = arena.members(self.outcomes)
-        if self.prefersSingleCalls != false {
-            message.has_prefers_single_calls = 1
-            message.prefers_single_calls = self.prefersSingleCalls.member(in: arena)
+        if self.mayWaitForLocks != false {
+            message.has_may_wait_for_locks = 1
+            message.may_wait_for_locks = self.mayWaitForLocks.member(in: arena)
         }
     }
 }

@@ -232,8 +232,8 @@ struct  Virga__Records__V1__ModifyOutcomes
   /*
    * A call may wait for a lock in this store, so a slow batch should not hold up the calls that follow it.
    */
-  protobuf_c_boolean has_prefers_single_calls;
-  protobuf_c_boolean prefers_single_calls;
+  protobuf_c_boolean has_may_wait_for_locks;
+  protobuf_c_boolean may_wait_for_locks;
 };
 #define VIRGA__RECORDS__V1__MODIFY_OUTCOMES__INIT \
  { PROTOBUF_C_MESSAGE_INIT (&virga__records__v1__modify_outcomes__descriptor) \
