@@ -1,3 +1,4 @@
+import CLinux
 import VirgaBasics
 import VirgaCrypto
 import VirgaDomain
@@ -49,6 +50,8 @@ package struct RPCServer {
     }
 
     private nonisolated static func read<Request: WireMessage>(_ body: Bytes) throws -> Request {
+        // Unpacking takes up to ten times the size, on top of what malloc has kept in other threads from the last one.
+        if body.count >= 8 << 20 { malloc_trim(0) }
         let message: Request
         do { message = try Request(wire: body) } catch { throw VirgaError(.badRequest, "\(error)") }
         try VirgaError.validating(message.validateRequest)

@@ -119,6 +119,8 @@ def cascade(size: int, length: int, ann: Patient, scale: float) -> Action:
     def confirm() -> None:
         eventually("the items are gone", is_empty)
         expect(not ann.finds("private", f"item-{count - 1:07}", zoneID=ZONE), "an item is still there")
+        if (store := ann.virga.record_store) and count * length > 256 * MIB:
+            eventually("the file has shrunk", lambda: store.stat().st_size < count * length / 4)
 
     expect(not is_empty(), "the items are missing")
     title = f"A cascade of {count:,} records and {count * length / MIB:,.0f} MiB in a custom zone"

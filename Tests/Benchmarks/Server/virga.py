@@ -47,6 +47,7 @@ class Virga(Server):
             self.measured.append(postgres.pid)
         self.admin_header = {"Authorization": f"Bearer {suite.admin_token}"}
         self.postgres = postgres
+        self.record_store = None if postgres else suite.data / "records/records.sqlite"
         self.container = CONTAINER
         self.user = self.sign_in("ann")
 

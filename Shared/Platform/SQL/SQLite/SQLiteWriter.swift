@@ -89,9 +89,10 @@ final class SQLiteWriter: Sendable {
         while true {
             await EventLoop.sleep(milliseconds: 1000)
             do {
-                let slices = try await alone { try $0.slicesToReturn() }
-                for _ in 0..<slices { try await alone { try $0.returnSlice() } }
-                if slices > 0 { try await alone { $0.finishReturning() } }
+                var left = try await alone { try $0.pagesToReturn() }
+                guard left > 0 else { continue }
+                while left > 0, case let count = try await alone({ try $0.returnSlice() }), count > 0 { left -= count }
+                _ = try await alone { $0.cutFile() }
             } catch {
                 Log.error("free space cannot be returned", ["error": "\(error)"])
                 await EventLoop.sleep(milliseconds: 60_000)

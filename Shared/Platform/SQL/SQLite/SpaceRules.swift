@@ -21,6 +21,10 @@ enum SpaceRules {
         free >= max(256 << 10, min(store / 8, 64 << 20))
     }
 
+    /// Of the bytes freed in a second. Shrinking meanwhile would move pages that are about to go, and shuffle the list of
+    /// free ones, which makes every later search of it long.
+    static func isLargeDeletion(freeing bytes: Int64) -> Bool { bytes >= 1 << 20 }
+
     /// A rebuild writes what is in use twice, to a temporary file and to the log, and both may be on this disk.
     static func hasRoomToRebuild(used: Int64, available: Int64) -> Bool { available > 2 * used + used / 8 }
 }

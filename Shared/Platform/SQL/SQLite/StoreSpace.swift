@@ -5,8 +5,10 @@ import VirgaSystem
 /// Even a delete needs room, for the log. So a reserve is kept beside the store: an ordinary write commits only while
 /// the reserve is whole, and a write that frees space may borrow it. Used on the writer's thread.
 final class StoreSpace {
-    /// One transaction moves this many pages, so that other writes wait only briefly.
-    private static let pagesInSlice: Int64 = 256
+    /// SQLite searches the list of free pages for each one that it returns, so a slice is bounded by its time too.
+    private static let slice = (pages: 256, microseconds: Int64(5000))
+    /// Cutting more off the file at once would hold up writes.
+    private static let bytesInCut: Int64 = 32 << 20
     /// A store that is never quiet has its free pages returned after this many looks.
     private static let mostLooksPutOff = 30
 
@@ -19,6 +21,9 @@ final class StoreSpace {
     private let canShrink: Bool
     private var isReserveWhole = false
     private var changesAtLastLook: Int64 = 0
+    private var freeAtLastLook: Int64 = 0
+    /// Returned since the file was last cut.
+    private var uncutPages: Int64 = 0
     /// How often it has been looked at since it changed, or `nil` if there is nothing to return.
     private var looksPutOff: Int? = 0
 
@@ -75,37 +80,52 @@ final class StoreSpace {
         return value
     }
 
-    /// Called about once a second. Returns how many slices of free pages should be returned now.
-    func slicesToReturn() throws -> Int64 {
+    /// Called about once a second. Returns how many free pages should be returned now.
+    func pagesToReturn() throws -> Int64 {
         let isQuiet = exchange(&changesAtLastLook, with: driver.changedRows) == driver.changedRows
         // Free pages are what a reserve that is not whole can be made up from.
         let isUrgent = try !isReserveWhole && !fitReserve()
         guard canShrink, let looks = looksPutOff ?? (isQuiet ? nil : 0) else { return 0 }
         looksPutOff = looks + 1
-        guard isQuiet || isUrgent || looks >= Self.mostLooksPutOff else { return 0 }
         let free = try freePages()
+        let isDeleting = SpaceRules.isLargeDeletion(freeing: (free - exchange(&freeAtLastLook, with: free)) * pageSize)
+        guard isQuiet || isUrgent || (looks >= Self.mostLooksPutOff && !isDeleting) else { return 0 }
         guard try isUrgent ? free > 0 : SpaceRules.isWorthReturning(free: free * pageSize, store: storeSize()) else {
             looksPutOff = nil
             return 0
         }
         looksPutOff = 0
         // While a backup reads, moving pages would only lengthen the log.
-        guard emptyLog() else { return 0 }
-        return (free + Self.pagesInSlice - 1) / Self.pagesInSlice
+        return emptyLog() ? free : 0
     }
 
-    func returnSlice() throws {
-        let vacuum = "PRAGMA incremental_vacuum(\(Self.pagesInSlice))"
+    /// Returns how many pages it returned. After none, the rest must wait for another look.
+    func returnSlice() throws -> Int64 {
+        if uncutPages * pageSize >= Self.bytesInCut, !cutFile() { return 0 }
+        var count: Int64 = 0
+        func vacuum(_ connection: SQLConnection) throws {
+            let end = Clock.uptimeMicroseconds + Self.slice.microseconds
+            count = 0
+            try connection.scan(SQL(unsafeText: "PRAGMA incremental_vacuum(\(Self.slice.pages))")) { _ in
+                count += 1
+                return Clock.uptimeMicroseconds < end
+            }
+        }
         do {
-            try driver.runScript(vacuum)
+            try driver.write(vacuum)
             didCommit()
         } catch let error as SQLError where error.kind == .diskFull {
-            try inReserve { _ in try driver.runScript(vacuum) }
+            try inReserve(vacuum)
         }
+        uncutPages += count
+        return count
     }
 
-    /// The file is cut short only by the checkpoint that follows the last slice.
-    func finishReturning() { emptyLog() }
+    /// The file gets shorter only with a checkpoint. False if a reader is in the way.
+    @discardableResult func cutFile() -> Bool {
+        uncutPages = 0
+        return emptyLog()
+    }
 
     private func rehearse<Value>(_ work: (SQLConnection) throws -> Value) throws
         -> (value: Value, changesRows: Bool, grows: Bool)
