@@ -74,9 +74,9 @@ private struct FilterMatcher: Sendable {
     /// A search with no word in it finds nothing.
     private func containsWords(_ record: Record) -> Bool {
         let found = filter.searchedFields.reduce(into: Set<Text>()) {
-            $0.formUnion(splitter.terms(in: record[field: $1]))
+            $0.formUnion(splitter.terms(among: words, in: record[field: $1]))
         }
-        return !words.isDisjoint(with: found) && (filter.comparator == .containsAnyTokens || words.isSubset(of: found))
+        return !found.isEmpty && (filter.comparator == .containsAnyTokens || found.count == words.count)
     }
 
     private func hasPrefix(_ value: FieldValue) -> Bool {

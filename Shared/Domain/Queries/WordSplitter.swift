@@ -5,8 +5,17 @@ package protocol WordSplitter: Sendable {
     /// Every term by which a string, or a list of strings, is found.
     func terms(in value: FieldValue?) -> Set<Text>
 
+    /// Those of its terms that are `wanted`.
+    func terms(among wanted: Set<Text>, in value: FieldValue?) -> Set<Text>
+
     /// One term for each word of a search.
     func terms(searchedFor value: FieldValue?) -> Set<Text>
+}
+
+extension WordSplitter {
+    package func terms(among wanted: Set<Text>, in value: FieldValue?) -> Set<Text> {
+        wanted.intersection(terms(in: value))
+    }
 }
 
 extension Condition {

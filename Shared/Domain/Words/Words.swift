@@ -28,6 +28,17 @@ package struct Words: WordSplitter {
         return terms
     }
 
+    package func terms(among wanted: Set<Text>, in value: FieldValue?) -> Set<Text> {
+        let sieve = WordSieve(for: wanted)
+        var found = Set<Text>()
+        for case .string(let text) in value?.scalars ?? [] {
+            Word.forEach(in: sieve?.sift(text) ?? text.string) { word in
+                word.forEachTerm { if wanted.contains(Text($0)) { found.insert(Text($0)) } }
+            }
+        }
+        return found
+    }
+
     /// Common English words are skipped, unless the search has no others.
     package func terms(searchedFor value: FieldValue?) -> Set<Text> {
         var (telling, skipped) = (Set<Text>(), Set<Text>())

@@ -6,7 +6,9 @@ import VirgaWords
 struct WordTests {
     private func finds(_ search: String, in text: String) -> Bool {
         let wanted = Words().terms(searchedFor: .string(Text(search)))
-        return !wanted.isEmpty && wanted.isSubset(of: Words().terms(in: .string(Text(text))))
+        let found = wanted.intersection(Words().terms(in: .string(Text(text))))
+        #expect(Words().terms(among: wanted, in: .string(Text(text))) == found)
+        return !wanted.isEmpty && found == wanted
     }
 
     @Test(arguments: [
@@ -42,6 +44,22 @@ struct WordTests {
     ])
     func aSearchSkipsCommonWordsUnlessItHasNoOthers(search: String, terms: [String]) {
         #expect(Words().terms(searchedFor: .string(Text(search))).sorted().map(\.string) == terms)
+    }
+
+    @Test func lookingForSomeTermsFindsThoseThatTheIndexHas() {
+        var random = SeededGenerator(state: 20)
+        let parts = [
+            " ", " ", " ", "\n", "\0", "a", "B", "ab", "1", "'", "’", "-", "#", "\u{301}", "\u{20E3}", "É", "K", "ß",
+            "東京", "👍",
+        ]
+        func text() -> FieldValue {
+            .string(Text((0..<12).map { _ in parts[Int.random(in: parts.indices, using: &random)] }.joined()))
+        }
+        for _ in 0..<2000 {
+            let (value, wanted) = (text(), Words().terms(in: text()))
+            #expect(
+                Words().terms(among: wanted, in: value) == wanted.intersection(Words().terms(in: value)), "\(value)")
+        }
     }
 
     /// Indexes keep their splitter's name. If this fails, raise the number in that name, so that they are rebuilt.
