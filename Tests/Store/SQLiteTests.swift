@@ -98,6 +98,28 @@ import Testing
         }
     }
 
+    @Test func theWriterDoesNotCopyWhatALongReadHeldBack() throws {
+        try withTemporaryFolder { folder throws in
+            let path = folder + "/store.sqlite"
+            let writer = try newWriter(at: path)
+            let copier = try SQLiteDriver(path: path, isReadOnly: false)
+            let checkpointer = try Checkpointer(on: copier, fullLog: 20, mostLeftToWriter: 50)
+            func add(bytes: Int) throws -> Int {
+                try writer.connection.run("INSERT INTO jars VALUES (randomblob($1))", bytes)
+                checkpointer.didCommit(on: writer)
+                while checkpointer.isCopying { usleep(100) }
+                return try Data(contentsOf: URL(filePath: path)).count
+            }
+            let reader = try SQLiteDriver(path: path, isReadOnly: true).connection
+            try reader.runScript("BEGIN; SELECT count(*) FROM jars")
+            #expect(try add(bytes: 1_000_000) < 100_000)
+            try reader.runScript("COMMIT")
+
+            #expect(try add(bytes: 1) < 100_000)
+            #expect(try add(bytes: 1) > 1_000_000)
+        }
+    }
+
     /// SQLite drops its memory map of the file at that point, by a method that a test can replace.
     private static func watchCheckpoints(of driver: SQLiteDriver) throws {
         var found: UnsafeMutablePointer<sqlite3_file>?

@@ -52,6 +52,13 @@ package final class SQLWriter: Sendable {
         }
     }
 
+    /// For background work that scatters its writes over many pages. If it went on while a checkpoint of SQLite's log is
+    /// ending, every other write would wait until those pages had been copied too.
+    @EventLoop package func waitForCheckpoint() async {
+        guard case .sqlite(let writer) = engine else { return }
+        while writer.checkpointer.isCatchingUp { await EventLoop.sleep(milliseconds: 2) }
+    }
+
     /// On a full disk, a write is still made if the store does not grow by it, or if it `freesSpace`: a delete may
     /// first add rows, such as a tombstone.
     @EventLoop

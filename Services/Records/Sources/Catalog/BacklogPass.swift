@@ -16,8 +16,8 @@ struct BacklogPass: Sendable {
     }
 
     private static let mostChanges = 1000
-    private static let mostBytes = 2 << 20
-    private static let mostEdits = 200_000
+    private static let mostBytes = 4 << 20
+    private static let mostEdits = 400_000
     private static let editsInSlice = 500
 
     private let line: IndexBacklogTable.Line

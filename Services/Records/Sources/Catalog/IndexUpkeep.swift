@@ -126,6 +126,7 @@ final class IndexUpkeep {
         let read = try await readers.read { try BacklogPass(reading: line, in: $0) }
         let pass = try await keyMaker.run { _ in try read.prepared() }
         for slice in 0..<pass.sliceCount {
+            await writer.waitForCheckpoint()
             let turn = Turn(line.zone.home.tenant)
             guard try await writer.write(turn: turn, { try pass.write(slice: slice, in: $0) }) else { break }
         }

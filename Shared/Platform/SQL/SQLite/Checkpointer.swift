@@ -11,7 +11,9 @@ import VirgaSystem
 /// that moment, and SQLite before 3.51.3 then takes the new pages for copied, which loses them ("the WAL-reset bug").
 final class Checkpointer: Sendable {
     private enum Phase {
-        case resting, copying, copied
+        case resting, copying, catchingUp, copied
+        /// A long read has kept the thread from copying the bulk, which must not fall to the writer when that read ends.
+        case heldBack
     }
 
     private struct State {
@@ -22,8 +24,8 @@ final class Checkpointer: Sendable {
         var pagesAtLastWait = 0
     }
 
-    /// Longer than nearly every read, but not than a backup's, which the log has to outlast.
-    private static let waitForReadersMilliseconds: Int32 = 250
+    /// Longer than nearly every read. The log has to outlast the others, such as a backup's.
+    private static let waitForReadersMilliseconds: Int32 = 100
 
     private let fullLog: Int
     private let requests = BlockingQueue<Void>()
@@ -31,7 +33,7 @@ final class Checkpointer: Sendable {
 
     /// Takes the connection over. A longer log saves copying a page that is written again and again, and slows every
     /// read of a page.
-    init(on driver: SQLiteDriver, fullLog pages: Int = 6000) throws {
+    init(on driver: SQLiteDriver, fullLog pages: Int = 6000, mostLeftToWriter: Int = 3000) throws {
         fullLog = pages
         // A connection finds the log at its first read.
         try driver.runScript("PRAGMA synchronous = FULL; SELECT 1 FROM sqlite_schema LIMIT 1")
@@ -40,16 +42,22 @@ final class Checkpointer: Sendable {
         try startThread { [self] in
             while true {
                 _ = requests.take(upTo: .max)
+                let (copied, pages) = (Self.checkpoint(driver), state.withLock { $0.logPages })
+                var left = 0
                 // A second pass takes what was written during the first.
-                if let copied = Self.checkpoint(driver), copied < state.withLock({ $0.logPages }) {
-                    Self.checkpoint(driver)
+                if let copied, copied < pages {
+                    state.withLock { $0.phase = .catchingUp }
+                    left = pages - (Self.checkpoint(driver) ?? pages)
                 }
-                state.withLock { $0.phase = .copied }
+                state.withLock { [left] in $0.phase = left > mostLeftToWriter ? .heldBack : .copied }
             }
         }
     }
 
-    var isCopying: Bool { state.withLock { $0.phase == .copying } }
+    var isCopying: Bool { state.withLock { $0.phase == .copying || $0.phase == .catchingUp } }
+
+    /// Whatever is written now, the writer will have to copy itself.
+    var isCatchingUp: Bool { state.withLock { $0.phase == .catchingUp } }
 
     /// Called on the writer's thread, outside any transaction.
     func didCommit(on writer: SQLiteDriver) {
@@ -67,6 +75,7 @@ final class Checkpointer: Sendable {
         case .copied:
             if pages >= fullLog { finish(logOf: pages, on: writer) }
             state.withLock { $0.phase = .resting }
+        case .heldBack: state.withLock { $0.phase = .resting }
         default: break
         }
     }

@@ -9,6 +9,7 @@ import VirgaSystem
 final class SQLiteWriter: Sendable {
     private static let spaceTurn = Turn("space")
 
+    let checkpointer: Checkpointer
     private let arrivals = BlockingQueue<[(turn: Turn, entry: WriterLoop.Entry)]>()
     private let waitingCount = Atomic(0)
 
@@ -22,6 +23,7 @@ final class SQLiteWriter: Sendable {
         nonisolated(unsafe) let driver = opened
         nonisolated(unsafe) let space = try StoreSpace(
             of: opened, at: path, reserve: reserve ?? Self.take(File(creating: reservePath), beside: path))
+        checkpointer = space.checkpointer
         try startThread { [self] in
             var loop = WriterLoop(driver: driver, space: space) { self.waitingCount.subtract(1, ordering: .relaxed) }
             loop.run(taking: arrivals)

@@ -12,10 +12,10 @@ final class StoreSpace {
     /// A store that is never quiet has its free pages returned after this many looks.
     private static let mostLooksPutOff = 30
 
+    let checkpointer: Checkpointer
     private let driver: SQLiteDriver
     private let path: String
     private let reserve: SpaceReserve
-    private let checkpointer: Checkpointer
     private let diskSize: Int64
     private let pageSize: Int64
     private let canShrink: Bool
