@@ -24,7 +24,13 @@ struct WireTests {
     @Test func aViewReadsWhatProtobufCUnpacks() throws {
         var record = Self.record
         let numbers: [FieldValue] = [.int64(.min), .int64(.max), .int64(0), .double(-0.5), .timestamp(-1), .string("")]
-        record.fields += numbers.map { Field(name: "more", value: $0) }
+        let point = FieldValue.location(Location(latitude: 1.5, longitude: -2))
+        let links = ReferenceAction.allCases.map { FieldValue.reference(Reference(name: "é", action: $0)) }
+        let lists: [FieldValue] = [
+            .list(ValueList(kind: .reference, elements: links)), .list(ValueList(kind: .location, elements: [point])),
+            .list(ValueList(kind: .bytes, elements: [.bytes([1])])), .list(ValueList(kind: .string, elements: [])),
+        ]
+        record.fields += (numbers + [point] + links + lists).map { Field(name: "more", value: $0) }
         record.created.timestamp = -5
         var run = RecordRun(zone: .publicDefault)
         for _ in 0..<2 { run.append(record.wire) }

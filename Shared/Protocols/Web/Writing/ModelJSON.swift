@@ -15,16 +15,6 @@ extension FieldValue: JSONConvertible {
     package var json: JSON { .written { ValueWriter(zone: .callersDefault).write(self, to: &$0) } }
 }
 
-extension Location: JSONConvertible {
-    package var json: JSON {
-        JSON([
-            "latitude": latitude, "longitude": longitude, "horizontalAccuracy": horizontalAccuracy,
-            "verticalAccuracy": verticalAccuracy, "altitude": altitude, "speed": speed, "course": course,
-            "timestamp": timestamp,
-        ])
-    }
-}
-
 extension Asset {
     /// With its receipt, a value to save; with a URL, one that was read.
     ///

@@ -58,7 +58,7 @@ extension Notice {
         case .string(let text): .string(String(text.string.unicodeScalars.prefix(Self.textLimit)))
         case .int64(let integer), .timestamp(let integer): .integer(integer)
         case .double(let double): .double(double)
-        case .location(let location): location.json
+        case .location(let location): .written(location.write)
         case .reference(let reference): reference.name.json
         case .bytes, .asset, .list, nil: nil
         }

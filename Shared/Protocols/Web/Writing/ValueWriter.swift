@@ -41,7 +41,7 @@ package struct ValueWriter {
         case .double(let double): if writesNumbersAsStrings { json.string(String(double)) } else { json.double(double) }
         case .timestamp(let milliseconds): json.integer(milliseconds)
         case .bytes(let bytes): json.string(Base64.encode(bytes))
-        case .location(let location): json.value(location.json)
+        case .location(let location): location.write(to: &json)
         case .asset(let asset): json.value(asset.json(downloadURL: asset.receipt == nil ? downloadURL(asset) : nil))
         case .reference(let reference):
             json.beginObject()
@@ -74,6 +74,29 @@ package struct ValueWriter {
         case .asset: isList ? #""ASSETID_LIST""# : #""ASSETID""#
         case nil: #""UNKNOWN_LIST""#
         }
+    }
+}
+
+extension Location {
+    func write(to json: inout JSONWriter) {
+        func write(_ key: StaticString, _ value: Double?) {
+            guard let value else { return }
+            json.key(key)
+            json.double(value)
+        }
+        json.beginObject()
+        write("latitude", latitude)
+        write("longitude", longitude)
+        write("horizontalAccuracy", horizontalAccuracy)
+        write("verticalAccuracy", verticalAccuracy)
+        write("altitude", altitude)
+        write("speed", speed)
+        write("course", course)
+        if let timestamp {
+            json.key("timestamp")
+            json.integer(timestamp)
+        }
+        json.endObject()
     }
 }
 

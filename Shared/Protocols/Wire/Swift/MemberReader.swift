@@ -80,6 +80,16 @@ enum MemberNumber {
     static let int64Value: UInt64 = 2
     static let doubleValue: UInt64 = 3
     static let timestampValue: UInt64 = 4
+    static let locationValue: UInt64 = 6
+    static let referenceValue: UInt64 = 7
+    static let listValue: UInt64 = 9
+
+    static let listKind: UInt64 = 1
+    static let listElement: UInt64 = 2
+    static let latitude: UInt64 = 1
+    static let longitude: UInt64 = 2
+    static let referenceName: UInt64 = 1
+    static let referenceAction: UInt64 = 3
 
     static let stampTimestamp: UInt64 = 1
     static let stampUser: UInt64 = 2

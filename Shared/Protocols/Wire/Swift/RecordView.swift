@@ -34,18 +34,10 @@ package struct RecordView {
             if let kind = try members.next(), kind.number == MemberNumber.stringValue { string = kind.content }
         }
 
-        package func value() throws(WireError) -> FieldValue { try Self.decode(encodedValue) }
-        package func exactValue() throws(WireError) -> FieldValue? { try encodedExactValue.map(Self.decode) }
+        package func value() throws(WireError) -> FieldValue { try FieldValue(inPlace: encodedValue) }
 
-        private static func decode(_ value: UTF8) throws(WireError) -> FieldValue {
-            var members = MemberReader(value)
-            guard let kind = try members.next() else { throw WireError(in: "FieldValue") }
-            return switch kind.number {
-            case MemberNumber.int64Value: .int64(kind.signedValue)
-            case MemberNumber.timestampValue: .timestamp(kind.signedValue)
-            case MemberNumber.doubleValue: .double(try Double(member: Double(bitPattern: kind.value)))
-            default: try FieldValue(wire: value)
-            }
+        package func exactValue() throws(WireError) -> FieldValue? {
+            try encodedExactValue.map(FieldValue.init(inPlace:))
         }
     }
 
