@@ -127,7 +127,8 @@ class InFolder(Downloads, unittest.TestCase):
         self.assertRaisesRegex(ChildProcessError, "exited with 3", target.run, "record", "get", "tune")
 
     def test_a_gateway_that_resumes_from_another_replica_passes_on_no_damage(self):
-        path, host = self.store(LARGE), loopback_prefix() + "1"
+        content = LARGE + MEDIUM
+        path, host = self.store(content), loopback_prefix() + "1"
         urls = {
             name: at["url"]
             for name, at in json.loads((self.suite.data / "server.json").read_text())["services"].items()
@@ -139,9 +140,10 @@ class InFolder(Downloads, unittest.TestCase):
         gateway = Process([str(executables() / "virga-gateway"), *place, *peers], {}, self.suite.folder / "gateway")
         self.addCleanup(gateway.stop)
         wait_until("it listens", lambda: gateway.require_running() or "listening" in gateway.log.read_text())
-        self.replace_object(flipped(LARGE, 1 << 19))
+        # Further in than a service reads before it replies, with more to come than it checks in advance.
+        self.replace_object(flipped(content, 2 << 20))
         self.suite.host, self.suite.port = host, 8470
-        self.assert_withheld(path, LARGE)
+        self.assert_withheld(path, content)
         self.assertGreater(len(self.suite.logged("an asset is damaged")), 1)
 
 
