@@ -37,9 +37,10 @@ def running_nginx(executable: Path, folder: Path) -> Iterator[Server]:
     port = free_port()
     (folder / "ready").touch()
     temporary = " ".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    # A lone process keeps its user, but some builds refuse to start if their default user's group does not exist.
     (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}} http {{ access_log off; sendfile on; "
-        f"{temporary} server {{ listen 127.0.0.1:{port}; root {folder}; }} }}"
+        f"daemon off; master_process off; user root; pid {folder}/nginx.pid; events {{}} http {{ access_log off; "
+        f"sendfile on; {temporary} server {{ listen 127.0.0.1:{port}; root {folder}; }} }}"
     )
     with running([executable, "-e", "stderr", "-c", folder / "nginx.conf"], folder) as process:
         yield Server(process, port, "/ready")
