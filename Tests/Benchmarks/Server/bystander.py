@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import os
 import sys
 import threading
 import time
@@ -120,6 +121,8 @@ def measure(case: str, virga: Virga, scale: float) -> tuple[list[str], bool]:
     ann = Patient(virga, "ann")
     action = large_actions.CASES[case](ann, scale)
     virga.settle()
+    # Otherwise the kernel may write out the set-up's pages during the action, which delays every sync on the disk.
+    os.sync()
     print(f"{case}: set up in {time.monotonic() - start:.0f} s", file=sys.stderr)
     with memory_peaks(virga) as peaks, watching(virga.in_container("iCloud.org.example.Bystander")) as waits:
         outcome = carry_out(action, ann, may_pass_limits=scale > 1)
