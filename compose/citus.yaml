@@ -12,6 +12,7 @@ x-node: &node
     - --shared_preload_libraries=citus
     # Each connection to the coordinator can open one to every worker.
     - --max_connections=200
+    - --backend_flush_after=2MB
     # A rebalance copies shards by logical replication, while they take writes.
     - --wal_level=logical
     - --max_worker_processes=32

@@ -140,8 +140,14 @@ services:
     image: postgres:15-bookworm
     restart: unless-stopped
     shm_size: 256mb
-    # The replicas can open 132 connections, and the default limit is 100.
-    command: [postgres, --listen_addresses=0.0.0.0, --port=5432, --max_connections=200]
+    command:
+      - postgres
+      - --listen_addresses=0.0.0.0
+      - --port=5432
+      # The replicas can open 132 connections, and the default limit is 100.
+      - --max_connections=200
+      # A vacuum's pages would otherwise reach the disk in bursts, which delay commits.
+      - --backend_flush_after=2MB
     environment:
       PGDATA: /var/lib/postgresql/data
       POSTGRES_USER: virga

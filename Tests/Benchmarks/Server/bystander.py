@@ -22,6 +22,7 @@ from watcher import Waits, watching
 
 CASES = [*large_actions.CASES, "unmatched"]
 SAVE_SECONDS, NOTIFICATION_SECONDS, MEMORY_MIB = 0.25, 1, 400
+QUIET_SECONDS = 3
 HEADING = ["Action", "Its reply, s", "All its work, s", "Worst save, ms", "Worst notification, ms"]
 HEADING += ["Peak RSS, MiB", "Peak heap, MiB", "Outcome"]
 
@@ -82,6 +83,15 @@ def cpu_in_a_second(virga: Virga) -> float:
     return virga.cpu_seconds() - before
 
 
+def wait_for_quiet(virga: Virga, cpu: float) -> None:
+    """One quiet second proves nothing, since work that waits for the disk spends no CPU."""
+
+    def is_quiet() -> bool:
+        return all(cpu_in_a_second(virga) < cpu for _ in range(QUIET_SECONDS))
+
+    wait_until("the server's work has ended", is_quiet, PATIENCE_SECONDS, pause=0)
+
+
 def carry_out(action: Action, ann: Patient, may_pass_limits: bool) -> Outcome:
     """Its work has ended once the outcome shows, and the server spends about what it did on the bystander alone."""
     outcome, quiet = Outcome(), 1.5 * cpu_in_a_second(ann.virga) + 0.03
@@ -93,8 +103,8 @@ def carry_out(action: Action, ann: Patient, may_pass_limits: bool) -> Outcome:
             outcome.reply_seconds = ann.waited
             outcome.remarks += [f"waited or split {ann.repeats} times"] if ann.repeats else []
         action.confirm()
-        wait_until("its work has ended", lambda: cpu_in_a_second(ann.virga) < quiet, PATIENCE_SECONDS, pause=0)
-        start += 1
+        wait_for_quiet(ann.virga, quiet)
+        start += QUIET_SECONDS
     except (Failed, OSError, http.client.HTTPException) as error:
         is_fair = may_pass_limits and isinstance(error, Refused) and error.is_past_limit
         (outcome.remarks if is_fair else outcome.misses).append(f"not carried out ({error})")
@@ -120,7 +130,7 @@ def measure(case: str, virga: Virga, scale: float) -> tuple[list[str], bool]:
     virga.administer("PUT", "schema", large_actions.SCHEMA.encode())
     ann = Patient(virga, "ann")
     action = large_actions.CASES[case](ann, scale)
-    virga.settle()
+    wait_for_quiet(virga, 0.1)
     # Otherwise the kernel may write out the set-up's pages during the action, which delays every sync on the disk.
     os.sync()
     print(f"{case}: set up in {time.monotonic() - start:.0f} s", file=sys.stderr)

@@ -31,6 +31,8 @@ CASES = {"comparison": comparison.CASES, "bystander": bystander.CASES}
 DURABLE = ["--fsync=on", "--synchronous_commit=on", "--full_page_writes=on"]
 # PostgreSQL's defaults are for a far smaller machine, and would force a checkpoint every few seconds of a load.
 SIZES = ["--shared_buffers=1GB", "--max_wal_size=4GB"]
+# As in compose/cluster.yaml.
+SETTINGS = [*DURABLE, *SIZES, "--backend_flush_after=2MB"]
 
 
 def start_virga(
@@ -42,7 +44,7 @@ def start_virga(
     postgres_flags: Sequence[str] = (),
 ) -> Virga:
     """Settings in the caller's variables reach it, except for the database."""
-    postgres = stack.enter_context(running_postgres(*DURABLE, *SIZES, *postgres_flags)) if on_postgres else None
+    postgres = stack.enter_context(running_postgres(*SETTINGS, *postgres_flags)) if on_postgres else None
     variables = {**os.environ, **(more_variables or {}), "VIRGA_DATABASE_URL": postgres.url if postgres else ""}
     return Virga(name, stack.enter_context(Suite(build=build, variables=variables)), postgres)
 
@@ -82,7 +84,7 @@ def run_counts(options: argparse.Namespace, folder: Path) -> None:
 
 
 def run_upgrade(options: argparse.Namespace, folder: Path, stack: contextlib.ExitStack) -> None:
-    postgres = stack.enter_context(running_postgres(*DURABLE, *SIZES)) if options.postgres else None
+    postgres = stack.enter_context(running_postgres(*SETTINGS)) if options.postgres else None
     flags = ["--database-url", postgres.url] if postgres else []
     both = (options.baseline, options.bin)
     upgrade.run(lambda build: Suite(*flags, data=folder / "data", build=build), both, postgres)

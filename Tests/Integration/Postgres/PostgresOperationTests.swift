@@ -115,6 +115,17 @@ import VirgaJSON
         #expect(ending.errors.contains("has the encoding LATIN1"))
     }
 
+    @Test(arguments: [("0", "2MB"), ("256kB", "256kB")])
+    func aSessionFlushesItsPagesAsItGoes(setting: String, used: String) async throws {
+        let database = try await Postgres.shared.newDatabase()
+        let name = try await database.run("SELECT current_database()").joined()
+        try await database.run("ALTER DATABASE \(name) SET backend_flush_after = '\(setting)'")
+
+        let session = try PostgresServer.at(PostgresAddress(url: database.url, poolSize: 1)).connect(schema: "public")
+
+        #expect(try session.runScript("SHOW backend_flush_after") == [used])
+    }
+
     @Test func aScriptGivesUpOnASilentServerUnlessItMayTakeLong() async throws {
         let address = PostgresAddress(url: try await Postgres.shared.newDatabase().url, poolSize: 1)
         let session = try PostgresServer.at(address).connect(schema: "public")

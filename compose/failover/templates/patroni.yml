@@ -35,6 +35,8 @@ bootstrap:
       parameters:
         # Three replicas of each service can open about 200.
         max_connections: 250
+        # A vacuum's pages would otherwise reach the disk in bursts, which delay commits.
+        backend_flush_after: 2MB
         # What a former primary needs to rejoin without a whole new copy.
         wal_keep_size: 256MB
         # A standby that has stalled may not fill the primary's disk.

@@ -64,7 +64,7 @@ extension PostgresDriver {
             DO $$ DECLARE name text; BEGIN
                 FOREACH name IN ARRAY ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_sort', 'enable_hashjoin',
                     'enable_mergejoin', 'enable_material', 'jit', 'max_parallel_workers_per_gather', 'lock_timeout',
-                    'synchronous_commit']
+                    'synchronous_commit', 'backend_flush_after']
                 LOOP
                     EXECUTE format('ALTER ROLE %I IN DATABASE %I SET %I = %L',
                         current_user, current_database(), name, current_setting(name));

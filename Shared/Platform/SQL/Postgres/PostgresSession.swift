@@ -223,6 +223,8 @@ final class PostgresSession {
     /// The timeouts free the locks of a replica that has frozen, and end a wait for them before the caller gives up.
     /// The server stops a statement whose client has hung up, unless it runs on Windows, which cannot tell. A commit
     /// waits for the disk of the server and of its synchronous standby, whatever their own settings say.
+    ///
+    /// A large job's pages go to the disk as it writes them. Gathered by the kernel, they would delay everyone's commits.
     private static func settings(schema: String) -> String {
         """
         SET search_path = \(schema); SET client_min_messages = warning;
@@ -231,6 +233,7 @@ final class PostgresSession {
         SET plan_cache_mode = force_generic_plan;
         SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '20s';
         SELECT set_config('client_connection_check_interval', '200', false) WHERE version() !~* 'visual c|msvc|mingw';
+        SELECT set_config('backend_flush_after', '2MB', false) WHERE current_setting('backend_flush_after') = '0';
         SELECT set_config('synchronous_commit',
             CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, false)
         """
