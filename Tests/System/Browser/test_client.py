@@ -67,6 +67,8 @@ class ClientTests(BrowserCase):
         other = self.load(page.context.new_page())
         with page.expect_popup() as opened:
             press(page, "Sign in")
+        # A close that meets a navigation may never return.
+        expect(opened.value.get_by_role("button", name="Continue with Google")).to_be_visible()
         opened.value.close()
         self.assertEqual(page.evaluate("outcome"), "CANCELLED")
 
