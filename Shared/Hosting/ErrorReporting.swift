@@ -6,6 +6,7 @@ extension VirgaError {
     package init(reporting error: any Error, requestID: String? = nil) {
         switch error {
         case let error as VirgaError: self = error
+        case is MustGoAlone: self.init(kind: .mustGoAlone, "The call would hold up its batch, and was not carried out")
         case let failure as ServerFailure: self.init(failure)
         case let error as ClientFacingError where error.forClient == .late: self.init(.late)
         default:

@@ -124,7 +124,8 @@ package final class SubscriptionsProgram {
         }
         rpc.serve(SubscriptionService.take) { [writer] batch in
             let allowance = BatchAllowance()
-            let results = await writer.write(each: batch.calls) { connection, call in
+            let results = await writer.write(each: batch.calls, lane: \.lane, grouping: TakeRequest.grouping) {
+                connection, call in
                 try allowance.run(size: \.payloadBytes) {
                     try NotificationLogs(in: connection).take(call, now: Clock.now)
                 }

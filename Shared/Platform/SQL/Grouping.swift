@@ -1,4 +1,5 @@
-/// Lets writes of one kind and one `Turn` share transactions on PostgreSQL, as all writes do on SQLite.
+/// Lets writes of one kind and one `Turn` share transactions on PostgreSQL, as all writes do on SQLite. An item may
+/// then fail with `MustGoAlone`.
 package struct Grouping<Item: Sendable>: Sendable {
     let owner: @Sendable (Item) -> String
     let rows: @Sendable (Item) -> Int
@@ -15,7 +16,3 @@ package struct Grouping<Item: Sendable>: Sendable {
         (self.owner, self.rows, self.readAhead) = (owner, rows, readAhead)
     }
 }
-
-/// The outcome of an item with a `Grouping` that was not carried out, because it would have delayed the outcomes of those
-/// that came with it. An item that comes alone never has it.
-package struct MustGoAlone: Error {}

@@ -41,6 +41,28 @@ import VirgaJSON
         #expect(try await device.nextRecords() == ["stalled"])
     }
 
+    @Test func listenersGetEachNotificationOnceAndPassOneThatIsLocked() async throws {
+        let scene = try await PostgresScene()
+        let alice = try await scene.container.user("alice")
+        try await alice.subscribe("jars", to: #"{"recordType":"Jar"}"#)
+        let locked = try await alice.newDevice()
+        let others = try await concurrently(24) { _ in try await alice.newDevice() }
+        for name in ["first", "second"] { try await alice.save("Jar", name) }
+
+        let lock = "SELECT 1 FROM virga_subscriptions.devices ORDER BY id LIMIT 1 FOR UPDATE"
+        let (late, heard) = try await scene.database.holding(lock) {
+            let late = Task { try await locked.nextRecords(2) }
+            let heard = try await concurrently(others.count) { try await others[$0].nextRecords(2) }
+            try await scene.database.waitUntilBlocked()
+            return (late, heard)
+        }
+
+        #expect(heard == Array(repeating: ["first", "second"], count: others.count))
+        #expect(try await late.value == ["first", "second"])
+        try await alice.save("Jar", "third")
+        for device in others + [locked] { #expect(try await device.nextRecords() == ["third"]) }
+    }
+
     @Test func changeTokensDoNotSkipATransactionThatCommitsLate() async throws {
         let scene = try await PostgresScene()
         let alice = try await scene.container.user("alice")

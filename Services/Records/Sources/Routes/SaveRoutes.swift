@@ -24,8 +24,7 @@ extension Routes {
             }
             var outcomes: [RecordsOutcome] = []
             for (call, var start) in zip(batch.calls, starts) {
-                if case .failure(let error) = start {
-                    if error is MustGoAlone { start = .failure(VirgaError.mustGoAlone) }
+                if case .failure = start {
                     start = await writer.retrying(start, freesSpace: call.deletesOnly) {
                         try DatabaseView(call.caller, in: $0).modify(call, settings: settings)
                     }

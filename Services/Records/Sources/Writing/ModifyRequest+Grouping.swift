@@ -9,7 +9,3 @@ extension ModifyRequest {
         owner: { (try? $0.zone.resolved(for: $0.caller))?.owner.string ?? "" }, rows: { $0.operations.count },
         readAhead: { try $0.readAhead(for: $1) })
 }
-
-extension VirgaError {
-    static let mustGoAlone = VirgaError(kind: .mustGoAlone, "The call would hold up its batch, and was not carried out")
-}
