@@ -15,14 +15,14 @@ import large_actions
 import subscribers
 from large_actions import Action
 from measuring import print_table, proc_mib, process_tree, read_proc
-from patient import PATIENCE_SECONDS, Failed, Patient, Refused
-from processes import wait_until
+from patient import Failed, Patient, Refused
 from virga import Virga
 from watcher import Waits, watching
 
 CASES = [*large_actions.CASES, "unmatched"]
 SAVE_SECONDS, NOTIFICATION_SECONDS, MEMORY_MIB = 0.25, 1, 400
-QUIET_SECONDS = 3
+# One quiet second proves nothing, since work that waits for the disk spends no CPU.
+QUIET_SPANS = (1, 1, 1)
 HEADING = ["Action", "Its reply, s", "All its work, s", "Worst save, ms", "Worst notification, ms"]
 HEADING += ["Peak RSS, MiB", "Peak heap, MiB", "Outcome"]
 
@@ -77,24 +77,9 @@ def memory_peaks(virga: Virga) -> Iterator[Peaks]:
     peaks.ended = [name for pid, name in services.items() if not proc_mib(pid, "status", "VmRSS")]
 
 
-def cpu_in_a_second(virga: Virga) -> float:
-    before = virga.cpu_seconds()
-    time.sleep(1)
-    return virga.cpu_seconds() - before
-
-
-def wait_for_quiet(virga: Virga, cpu: float) -> None:
-    """One quiet second proves nothing, since work that waits for the disk spends no CPU."""
-
-    def is_quiet() -> bool:
-        return all(cpu_in_a_second(virga) < cpu for _ in range(QUIET_SECONDS))
-
-    wait_until("the server's work has ended", is_quiet, PATIENCE_SECONDS, pause=0)
-
-
 def carry_out(action: Action, ann: Patient, may_pass_limits: bool) -> Outcome:
     """Its work has ended once the outcome shows, and the server spends about what it did on the bystander alone."""
-    outcome, quiet = Outcome(), 1.5 * cpu_in_a_second(ann.virga) + 0.03
+    outcome, quiet = Outcome(), 1.5 * ann.virga.busy_cores(seconds=1) + 0.03
     ann.waited, ann.repeats, start = 0, 0, time.monotonic()
     try:
         try:
@@ -103,8 +88,8 @@ def carry_out(action: Action, ann: Patient, may_pass_limits: bool) -> Outcome:
             outcome.reply_seconds = ann.waited
             outcome.remarks += [f"waited or split {ann.repeats} times"] if ann.repeats else []
         action.confirm()
-        wait_for_quiet(ann.virga, quiet)
-        start += QUIET_SECONDS
+        ann.virga.settle(quiet, QUIET_SPANS)
+        start += sum(QUIET_SPANS)
     except (Failed, OSError, http.client.HTTPException) as error:
         is_fair = may_pass_limits and isinstance(error, Refused) and error.is_past_limit
         (outcome.remarks if is_fair else outcome.misses).append(f"not carried out ({error})")
@@ -130,7 +115,7 @@ def measure(case: str, virga: Virga, scale: float) -> tuple[list[str], bool]:
     virga.administer("PUT", "schema", large_actions.SCHEMA.encode())
     ann = Patient(virga, "ann")
     action = large_actions.CASES[case](ann, scale)
-    wait_for_quiet(virga, 0.1)
+    virga.settle(spans=QUIET_SPANS)
     # Otherwise the kernel may write out the set-up's pages during the action, which delays every sync on the disk.
     os.sync()
     print(f"{case}: set up in {time.monotonic() - start:.0f} s", file=sys.stderr)

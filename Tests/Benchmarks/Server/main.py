@@ -31,7 +31,7 @@ CASES = {"comparison": comparison.CASES, "bystander": bystander.CASES}
 DURABLE = ["--fsync=on", "--synchronous_commit=on", "--full_page_writes=on"]
 # PostgreSQL's defaults are for a far smaller machine, and would force a checkpoint every few seconds of a load.
 SIZES = ["--shared_buffers=1GB", "--max_wal_size=4GB"]
-# As in compose/cluster.yaml.
+# The last is what docs/cluster.md asks of every server.
 SETTINGS = [*DURABLE, *SIZES, "--backend_flush_after=2MB"]
 
 

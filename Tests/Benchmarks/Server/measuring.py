@@ -134,13 +134,19 @@ class Server:
         """PSS, which counts a shared page once."""
         return sum(proc_mib(pid, "smaps_rollup", "Pss") for pid in self.process_ids())
 
-    def settle(self) -> None:
-        """Waits for work that goes on after the replies, so that it is charged to the run that caused it."""
+    def busy_cores(self, seconds: float) -> float:
+        before = self.cpu_seconds()
+        time.sleep(seconds)
+        return (self.cpu_seconds() - before) / seconds
+
+    def settle(self, cores: float = 0.1, spans: Sequence[float] = (0.25,)) -> None:
+        """Waits for work that goes on after the replies, so that it is charged to the run that caused it.
+
+        That has ended when fewer than `cores` are busy in each of `spans`, which are seconds, in a row.
+        """
 
         def is_quiet() -> bool:
-            before = self.cpu_seconds()
-            time.sleep(0.25)
-            return self.cpu_seconds() - before < 0.025
+            return all(self.busy_cores(seconds) < cores for seconds in spans)
 
         wait_until("the server is idle", is_quiet, seconds=600, pause=0)
 
